@@ -1,0 +1,59 @@
+AC_PREREQ([2.69])
+AC_INIT([Tally], [0.1.0], [], [tally])
+AC_CONFIG_SRCDIR([include/tally.h])
+
+AC_PROG_CC
+AC_CHECK_TOOL([AR], [ar])
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+AC_ARG_VAR([PKG_CONFIG], [the pkg-config program])
+AC_CHECK_TOOL([PKG_CONFIG], [pkg-config])
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing (Debian: pkg-config)])])
+
+dnl TALLY_PACKAGE(VARIABLE, MODULE, IF-MISSING) sets VARIABLE_CFLAGS and VARIABLE_LIBS.
+AC_DEFUN([TALLY_PACKAGE], [
+AC_MSG_CHECKING([for $2])
+AS_IF([$PKG_CONFIG --exists $2], [
+    AC_MSG_RESULT([yes])
+    $1_CFLAGS=`$PKG_CONFIG --cflags $2`
+    $1_LIBS=`$PKG_CONFIG --libs $2`
+], [
+    AC_MSG_RESULT([no])
+    $3
+])
+AC_SUBST([$1_CFLAGS])
+AC_SUBST([$1_LIBS])
+])
+
+TALLY_PACKAGE([HWLOC], [hwloc], [AC_MSG_ERROR([hwloc is missing (Debian: libhwloc-dev)])])
+TALLY_PACKAGE([JANSSON], [jansson], [AC_MSG_ERROR([jansson is missing (Debian: libjansson-dev)])])
+TALLY_PACKAGE([CUNIT], [cunit], [AC_MSG_WARN([make check needs CUnit (Debian: libcunit1-dev)])])
+AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding], [AC_SUBST([PFM_LIBS], [-lpfm])],
+    [AC_MSG_ERROR([libpfm4 is missing (Debian: libpfm4-dev)])])
+
+known_components=
+for folder in "$srcdir"/components/*/; do
+    known_components="$known_components `basename "$folder"`"
+done
+AC_ARG_WITH([components],
+    [AS_HELP_STRING([--with-components=LIST],
+        [components to build, separated by commas or blanks (default: all in components/)])],
+    [], [with_components=yes])
+AS_CASE([$with_components], [yes|all], [with_components=$known_components], [no], [with_components=])
+COMPONENTS=
+for name in `echo "$with_components" | tr 'A-Z,' 'a-z '`; do
+    AS_CASE([" $known_components "], [*" $name "*], [],
+        [AC_MSG_ERROR([there is no component "$name"; choose from:$known_components])])
+    AS_CASE([" $COMPONENTS "], [*" $name "*], [], [COMPONENTS="$COMPONENTS $name"])
+done
+AS_IF([test -z "$COMPONENTS"],
+    [AC_MSG_ERROR([--with-components needs at least one of:$known_components])])
+COMPONENT_ENTRIES=`echo "$COMPONENTS" | sed 's/ \([[^ ]]*\)/ X(\1)/g'`
+AC_SUBST([COMPONENTS])
+AC_SUBST([COMPONENT_ENTRIES])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile generated/build_config.h:src/build_config.h.in])
+AC_OUTPUT
+AC_MSG_NOTICE([components:$COMPONENTS])

@@ -1,0 +1,209 @@
+/*
+ * The PAPI interface, as Tally implements it.
+ *
+ * Unless its comment says otherwise, a call returns PAPI_OK or a negative error code, after which
+ * tally_last_error (tally.h) gives the cause. A call that fails leaves its event set as it was. No
+ * call changes errno. Calls may come from any thread, but two threads must not change one event
+ * set at once. Records that come back by pointer belong to the library.
+ */
+#ifndef PAPI_H
+#define PAPI_H
+
+#include <limits.h>
+#include <signal.h>
+#include <sys/types.h>
+
+#include "papiStdEventDefs.h"
+#include "papi_constants.h"
+#include "papi_types.h"
+
+#define long_long long long
+#define u_long_long unsigned long long
+
+#define IS_PRESET(code) (((code)&PAPI_UE_MASK) == PAPI_PRESET_MASK)
+#define IS_NATIVE(code) (((code)&PAPI_UE_MASK) == PAPI_NATIVE_MASK)
+#define IS_USER_DEFINED(code) (((code)&PAPI_UE_MASK) == PAPI_UE_MASK)
+#define PAPI_COMPONENT_INDEX(code) PAPI_get_event_component(code)
+#define PAPI_descr_error(code) PAPI_strerror(code)
+
+/* Binds a call at load time, so that the loader's symbol look-up is never counted. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__)
+#define PAPI_HOT_CALL __attribute__((noplt))
+#else
+#define PAPI_HOT_CALL
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+/* Life cycle and errors */
+
+/** Starts the library. Pass PAPI_VER_CURRENT; on success that value is returned. */
+int PAPI_library_init(int version);
+/** Returns PAPI_NOT_INITED, or the PAPI_..._LEVEL_INITED bits. */
+int PAPI_is_initialized(void);
+/** Stops and frees every event set. PAPI_library_init may follow. */
+void PAPI_shutdown(void);
+/** Returns the fixed text of a result code, or NULL for an unknown one. */
+char *PAPI_strerror(int code);
+/** Writes the calling thread's last error and its cause to stderr, after an optional prefix. */
+void PAPI_perror(const char *prefix);
+/** With PAPI_VERB_ECONT or PAPI_VERB_ESTOP, each error goes to stderr. The library never exits. */
+int PAPI_set_debug(int level);
+
+/* Event sets */
+
+/** Creates an empty event set. *set must hold PAPI_NULL and receives the handle. */
+int PAPI_create_eventset(int *set);
+/** Frees an empty, stopped set and stores PAPI_NULL. */
+int PAPI_destroy_eventset(int *set);
+/** Empties a stopped set, unbinds it from its component and drops its options. */
+int PAPI_cleanup_eventset(int set);
+/** Binds an empty set to a component. The first event does this by itself. */
+int PAPI_assign_eventset_component(int set, int component);
+/** Returns the index of the set's component, or PAPI_ENOCMP if it is unbound. */
+int PAPI_get_eventset_component(int set);
+/** Appends an event. PAPI_ENOEVNT: not countable here. PAPI_ECNFLCT: no room, or a duplicate. */
+int PAPI_add_event(int set, int code);
+/** Appends an event by name. */
+int PAPI_add_named_event(int set, const char *name);
+/** Appends events in order. If one after the first fails, returns how many were added. */
+int PAPI_add_events(int set, int *codes, int count);
+/** Takes an event out of a stopped set. */
+int PAPI_remove_event(int set, int code);
+/** Takes an event out by name. */
+int PAPI_remove_named_event(int set, const char *name);
+/** Takes events out in order. If one after the first fails, returns how many were removed. */
+int PAPI_remove_events(int set, int *codes, int count);
+/** Returns the number of events in the set. */
+int PAPI_num_events(int set);
+/** Copies up to *count codes and stores how many. With *count 0, stores the total. */
+int PAPI_list_events(int set, int *codes, int *count);
+/** Stores PAPI_STOPPED or PAPI_RUNNING, with the other state bits that apply. */
+int PAPI_state(int set, int *status);
+
+/* Counting. values has one entry for each event, in order of addition. */
+
+/** Counts the calling thread from zero. A thread runs one set of a component at a time. */
+PAPI_HOT_CALL int PAPI_start(int set);
+/** Stops counting and stores the totals, unless values is NULL. */
+PAPI_HOT_CALL int PAPI_stop(int set, long long *values);
+/**
+ * Stores the totals since the start or reset; for a stopped set, those of the stop. Safe in signal
+ * handlers and from other threads. PAPI_ECLOST: some event never got a counter, and its value is 0.
+ */
+PAPI_HOT_CALL int PAPI_read(int set, long long *values);
+/** PAPI_read, with a PAPI_get_real_cyc time stamp. */
+PAPI_HOT_CALL int PAPI_read_ts(int set, long long *values, long long *cycles);
+/** Adds the totals onto values and resets them, losing no event in between. */
+PAPI_HOT_CALL int PAPI_accum(int set, long long *values);
+/** Sets the totals to zero. */
+PAPI_HOT_CALL int PAPI_reset(int set);
+/** Sets the totals to values. */
+int PAPI_write(int set, long long *values);
+
+/* Names and enumeration */
+
+/** Finds a preset or native event. Letter case and blanks around the name do not matter. */
+int PAPI_event_name_to_code(const char *name, int *code);
+/** Writes an event's name, at most PAPI_MAX_STR_LEN bytes. */
+int PAPI_event_code_to_name(int code, char *name);
+/** Succeeds only if the event can be counted here: it is opened to find out. */
+int PAPI_query_event(int code);
+/** PAPI_query_event by name. */
+int PAPI_query_named_event(const char *name);
+/** Describes an event. */
+int PAPI_get_event_info(int code, PAPI_event_info_t *info);
+/**
+ * Advances *code through the presets or component 0's native events. Begin with PAPI_PRESET_MASK or
+ * PAPI_NATIVE_MASK and PAPI_ENUM_FIRST. Any other result than PAPI_OK ends the list.
+ */
+int PAPI_enum_event(int *code, int modifier);
+/** PAPI_enum_event within one component. */
+int PAPI_enum_cmp_event(int *code, int modifier, int component);
+/** Returns the index of the component that counts the event. */
+int PAPI_get_event_component(int code);
+
+/* Components. Index 0 is the CPU backend. These calls work before PAPI_library_init too. */
+
+/** Returns the number of components built in, disabled ones included. */
+int PAPI_num_components(void);
+/** Describes a component, or returns NULL for a bad index. */
+const PAPI_component_info_t *PAPI_get_component_info(int component);
+/** Returns the index of the named component, or PAPI_ENOCMP. */
+int PAPI_get_component_index(const char *name);
+/** Turns a component off until the next shutdown. Only before PAPI_library_init. */
+int PAPI_disable_component(int component);
+/** PAPI_disable_component by name. */
+int PAPI_disable_component_by_name(const char *name);
+/** Returns how many events a component counts at once. */
+int PAPI_num_cmp_hwctrs(int component);
+/** PAPI_num_cmp_hwctrs for component 0. */
+int PAPI_num_hwctrs(void);
+
+/* Options */
+
+/** Sets an option of the library, a component or a stopped event set. */
+int PAPI_set_opt(int option, PAPI_option_t *argument);
+/** Gets an option, in *argument or as the result, depending on the option. */
+int PAPI_get_opt(int option, PAPI_option_t *argument);
+/** Gets an option of one component. */
+int PAPI_get_cmp_opt(int option, PAPI_option_t *argument, int component);
+/** Sets the privilege levels that later sets count. PAPI_DOM_ALL means all that are offered. */
+int PAPI_set_domain(int domain);
+/** PAPI_set_domain for any component. */
+int PAPI_set_cmp_domain(int domain, int component);
+
+/* Threads. Counting works in any thread without these calls. */
+
+/** Installs the function that gives threads their ids. Later calls change nothing. */
+int PAPI_thread_init(unsigned long (*id_function)(void));
+/** Returns the caller's id, or (unsigned long)PAPI_EMISC before PAPI_thread_init. */
+unsigned long PAPI_thread_id(void);
+/** Makes the caller known to PAPI_list_threads. Using an event set does this too. */
+int PAPI_register_thread(void);
+/** Releases what the caller holds, as its exit would. */
+int PAPI_unregister_thread(void);
+/** Copies up to *count thread ids and stores how many. With NULL ids, stores the total. */
+int PAPI_list_threads(unsigned long *ids, int *count);
+/** Keeps a pointer for the caller in PAPI_USR1_TLS or PAPI_USR2_TLS. */
+int PAPI_set_thr_specific(int tag, void *pointer);
+/** Fetches it. With PAPI_TLS_ALL_THREADS in tag, pointer is a PAPI_all_thr_spec_t to fill. */
+int PAPI_get_thr_specific(int tag, void **pointer);
+/** Takes PAPI_USR1_LOCK or PAPI_USR2_LOCK. */
+int PAPI_lock(int lock);
+/** Releases it. */
+int PAPI_unlock(int lock);
+
+/* Clocks. They need no PAPI_library_init. */
+
+/** Returns wall-clock time in cycles of a fixed-rate clock, from an arbitrary origin. */
+long long PAPI_get_real_cyc(void);
+/** Returns nanoseconds since 1970. It never steps, even if the system clock is set. */
+long long PAPI_get_real_nsec(void);
+/** PAPI_get_real_nsec in microseconds. */
+long long PAPI_get_real_usec(void);
+/** Returns the calling thread's CPU time in cycles at the nominal frequency. */
+long long PAPI_get_virt_cyc(void);
+/** Returns the calling thread's CPU time in nanoseconds. */
+long long PAPI_get_virt_nsec(void);
+/** PAPI_get_virt_nsec in microseconds. */
+long long PAPI_get_virt_usec(void);
+
+/* The machine and the process */
+
+/** Describes the CPUs, their topology and their caches. NULL before PAPI_library_init. */
+const PAPI_hw_info_t *PAPI_get_hardware_info(void);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+
+#endif
