@@ -1,0 +1,25 @@
+/* Compiler hints and small macros that every layer uses. */
+#ifndef TALLY_BASE_COMPILER_H
+#define TALLY_BASE_COMPILER_H
+
+#include <stdatomic.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+#define COLD __attribute__((cold))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* On a declaration, spares the users of a variable the trip through the global offset table. */
+#define HIDDEN __attribute__((visibility("hidden")))
+
+/* Other models may allocate on first use, which a signal handler cannot afford. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#define LOAD_RELAXED(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
+#define STORE_RELAXED(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
+
+#define LENGTH_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+#endif

@@ -1,0 +1,59 @@
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
+}
+
+void text_copy(char *to, size_t size, const char *from)
+{
+    size_t length = strnlen(from, size - 1);
+
+    memmove(to, from, length);
+    to[length] = '\0';
+}
+
+char *text_trim(char *text)
+{
+    text += strspn(text, BLANKS);
+    for (size_t length = strlen(text); length && strchr(BLANKS, text[length - 1]); length--)
+        text[length - 1] = '\0';
+    return text;
+}
+
+int text_compare(const char *left, const char *right)
+{
+    for (; *left && lower(*left) == lower(*right); left++)
+        right++;
+    return lower(*left) - lower(*right);
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    for (; *prefix; prefix++, text++)
+        if (lower(*text) != lower(*prefix))
+            return NULL;
+    return text;
+}
+
+const char *environment_text(const char *name, char *buffer, size_t size)
+{
+    const char *value = getenv(name);
+
+    text_copy(buffer, size, value ? value + strspn(value, BLANKS) : "");
+    return *text_trim(buffer) ? buffer : NULL;
+}
+
+bool environment_flag(const char *name, bool fallback)
+{
+    char buffer[16];
+    const char *value = environment_text(name, buffer, sizeof buffer);
+
+    if (!value)
+        return fallback;
+    return !text_equal(value, "0") && !text_equal(value, "no") && !text_equal(value, "off") &&
+           !text_equal(value, "false");
+}

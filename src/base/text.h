@@ -1,0 +1,34 @@
+/* Strings as users type them. Nothing here depends on the locale. */
+#ifndef TALLY_BASE_TEXT_H
+#define TALLY_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define BLANKS " \t\r\n\v\f"
+
+/* Copies as much as fits, and always terminates. */
+void text_copy(char *to, size_t size, const char *from);
+#define TEXT_COPY(array, from) text_copy(array, sizeof(array), from)
+
+/* Cuts blanks off both ends, in place, and returns the new beginning. */
+char *text_trim(char *text);
+
+/* strcasecmp, but a Turkish locale cannot change what "i" matches. */
+int text_compare(const char *left, const char *right);
+
+static inline bool text_equal(const char *left, const char *right)
+{
+    return text_compare(left, right) == 0;
+}
+
+/* What follows the prefix, in any letter case, or NULL if the text begins otherwise. */
+const char *text_after(const char *text, const char *prefix);
+
+/* The trimmed value of an environment variable, in buffer; NULL if it is unset or blank. */
+const char *environment_text(const char *name, char *buffer, size_t size);
+
+/* False for 0, no, off and false, true for anything else, and the fallback if unset. */
+bool environment_flag(const char *name, bool fallback);
+
+#endif

@@ -1,0 +1,28 @@
+/*
+ * What needs the CPU's own instructions. Each file under arch/ provides:
+ *
+ *   arch_thread()          a pointer that identifies the calling thread while it lives
+ *   arch_syscall()         a system call that returns -errno and leaves errno alone
+ *   arch_has_counter()     whether arch_read_counter() knows a counter's number
+ *   arch_read_counter()    a hardware counter; it faults unless the kernel allowed it
+ *   arch_read_clock()      the clock that the time fields of a perf page refer to
+ *   arch_hypervisor()      the hypervisor's name, if the CPU tells it
+ *   ARCH_READS_COUNTERS    whether counters can be read from user space at all
+ *   ARCH_CLOCK_IS_CYCLES   whether that clock ticks at the nominal CPU frequency
+ *   ARCH_HAS_TOPDOWN       whether raw codes may mean Intel's top-down events
+ *   ARCH_USER_READ_CONFIG1 the bits of config1 that ask the kernel for user-space reads
+ */
+#ifndef TALLY_PLATFORM_ARCH_H
+#define TALLY_PLATFORM_ARCH_H
+
+enum { HYPERVISOR_NAME_SIZE = 13 };
+
+#if defined(__x86_64__)
+#include "platform/arch/x86_64.h"
+#elif defined(__aarch64__)
+#include "platform/arch/aarch64.h"
+#else
+#include "platform/arch/generic.h"
+#endif
+
+#endif

@@ -1,0 +1,57 @@
+#ifndef TALLY_PLATFORM_ARCH_GENERIC_H
+#define TALLY_PLATFORM_ARCH_GENERIC_H
+
+#include "base/compiler.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <unistd.h>
+
+enum {
+    ARCH_READS_COUNTERS = 0,
+    ARCH_CLOCK_IS_CYCLES = 0,
+    ARCH_HAS_TOPDOWN = 0,
+    ARCH_USER_READ_CONFIG1 = 0
+};
+
+ALWAYS_INLINE void *arch_thread(void)
+{
+    return &errno;
+}
+
+ALWAYS_INLINE long arch_syscall(long number, long first, long second, long third)
+{
+    int saved_errno = errno;
+    long result = syscall(number, first, second, third);
+
+    if (result == -1)
+        result = -errno;
+    errno = saved_errno;
+    return result;
+}
+
+ALWAYS_INLINE bool arch_has_counter(uint32_t counter)
+{
+    (void)counter;
+    return false;
+}
+
+ALWAYS_INLINE uint64_t arch_read_counter(uint32_t counter)
+{
+    (void)counter;
+    return 0;
+}
+
+ALWAYS_INLINE uint64_t arch_read_clock(void)
+{
+    return 0;
+}
+
+static inline bool arch_hypervisor(char name[HYPERVISOR_NAME_SIZE])
+{
+    name[0] = '\0';
+    return false;
+}
+
+#endif

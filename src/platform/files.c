@@ -1,0 +1,66 @@
+#include "platform/files.h"
+
+#include "platform/arch.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+void system_path(char rooted[PATH_MAX], const char *path)
+{
+    const char *root = secure_getenv("TALLY_FS_ROOT");
+
+    snprintf(rooted, PATH_MAX, "%s%s", root ? root : "", path);
+}
+
+bool file_read(const char *path, char *buffer, size_t size)
+{
+    long fd = arch_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC);
+    size_t length = 0;
+    long got = 0;
+
+    if (fd < 0)
+        return false;
+    do {
+        length += (size_t)got;
+        got = arch_syscall(SYS_read, fd, (long)(buffer + length), (long)(size - 1 - length));
+    } while (got > 0);
+    arch_syscall(SYS_close, fd, 0, 0);
+    buffer[length] = '\0';
+    return got == 0;
+}
+
+bool system_file_read(const char *path, char *buffer, size_t size)
+{
+    char rooted[PATH_MAX];
+
+    system_path(rooted, path);
+    return file_read(rooted, buffer, size);
+}
+
+long system_file_number(const char *path, long fallback)
+{
+    char text[32], *end;
+
+    if (!system_file_read(path, text, sizeof text))
+        return fallback;
+    long number = strtol(text, &end, 10);
+    return end == text ? fallback : number;
+}
+
+const char *file_field(const char *text, const char *key)
+{
+    size_t length = strlen(key);
+
+    for (const char *line = text; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (strncmp(line, key, length) != 0)
+            continue;
+        const char *colon = line + length + strspn(line + length, " \t");
+        if (*colon == ':')
+            return colon + 1 + strspn(colon + 1, " \t");
+    }
+    return NULL;
+}
