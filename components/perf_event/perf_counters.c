@@ -1,0 +1,179 @@
+/* Which events share a kernel group, and how each must be opened. */
+#include "perf_counters.h"
+
+#include "component/usage_counters.h"
+#include "perf/diagnosis.h"
+#include "perf/group.h"
+#include "perf/pmus.h"
+
+#include <stdlib.h>
+
+struct perf_counters {
+    struct counters base;
+    struct perf_group group;
+    struct target target;
+};
+
+static struct perf_group *group_of(struct counters *counters)
+{
+    return &((struct perf_counters *)counters)->group;
+}
+
+/* These happen inside the scheduler, so leaving out kernel mode would hide every one. */
+static bool is_scheduler_event(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                                attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                                attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+/* Intel's top-down slots and metrics. rdpmc would give packed fractions instead of counts. */
+static bool is_slots(const struct perf_event_attr *attr)
+{
+    return ARCH_HAS_TOPDOWN && attr->type == PERF_TYPE_RAW && (attr->config & 0xffff) == 0x0400;
+}
+
+static bool is_slot_metric(const struct perf_event_attr *attr)
+{
+    return ARCH_HAS_TOPDOWN && attr->type == PERF_TYPE_RAW && (attr->config & 0xf0ff) == 0x8000;
+}
+
+static struct perf_event_attr attr_for(const struct native_event *event,
+                                       const struct target *target)
+{
+    const struct perf_encoding *encoding = perf_encoding_of(event);
+    struct perf_event_attr attr = encoding->attr;
+
+    if (is_scheduler_event(&attr))
+        perf_attr_set_domain(&attr, PAPI_DOM_USER | PAPI_DOM_KERNEL);
+    else if (!encoding->has_domain)
+        perf_attr_set_domain(&attr, target->domain);
+    return attr;
+}
+
+/* On a hybrid CPU the thread could move, in mid-read, to a core that lacks the counter. */
+static bool wants_user_reads(const struct perf_event_attr *attr, const struct target *target)
+{
+    return target->thread && !perf_is_software(attr) && !is_slots(attr) && !is_slot_metric(attr) &&
+           !perf_is_hybrid();
+}
+
+/* Software events stay apart, or they would count only while the hardware ones have counters. */
+static bool may_follow(const struct perf_event_attr *leader, const struct perf_event_attr *attr)
+{
+    if (perf_is_software(leader) || perf_is_software(attr))
+        return perf_is_software(leader) == perf_is_software(attr);
+    if (is_slots(attr) || is_slot_metric(attr))
+        return is_slots(leader) && !is_slots(attr);
+    return leader->type == attr->type ||
+           (leader->type < PERF_TYPE_MAX && attr->type < PERF_TYPE_MAX) || !perf_is_hybrid();
+}
+
+static int no_room(void)
+{
+    return FAIL(PAPI_ECNFLCT, "the CPU has no counter left for it beside the set's other events; "
+                              "use a second set, or multiplexing");
+}
+
+static int join(struct counters *counters, const struct native_event *event)
+{
+    const struct target *target = &((struct perf_counters *)counters)->target;
+    struct perf_group *group = group_of(counters);
+    struct perf_event_attr attr = attr_for(event, target);
+
+    if (!may_follow(&group->members[0].attr, &attr))
+        return COUNTERS_FOREIGN;
+    int result = perf_group_add(group, &attr, wants_user_reads(&attr, target));
+    if (result == 0)
+        return PAPI_OK;
+    /* EINVAL stands for a full PMU as well as for a bad event. */
+    if (counters->is_scarce && (result == -EINVAL || result == -ENOSPC || result == -E2BIG) &&
+        perf_try_open(&attr, group->tid, group->cpu) == 0)
+        return no_room();
+    /* Opening it in a group of its own finds a way, or the reason. */
+    return COUNTERS_FOREIGN;
+}
+
+static int checked(int result)
+{
+    if (LIKELY(result == 0))
+        return PAPI_OK;
+    if (result == -EBUSY)
+        return FAIL(PAPI_ECLOST, "the kernel took the counters away");
+    return FAIL(
+        PAPI_ESYS,
+        "the kernel refused a call on an event's descriptor; the program may have closed it");
+}
+
+static int enable(struct counters *counters)
+{
+    return checked(perf_group_enable(group_of(counters)));
+}
+
+static int disable(struct counters *counters)
+{
+    return checked(perf_group_disable(group_of(counters)));
+}
+
+static int read_group(struct counters *counters, struct reading *reading)
+{
+    return checked(perf_group_read(group_of(counters), reading));
+}
+
+static void close_group(struct counters *counters, bool in_forked_child)
+{
+    perf_group_close(group_of(counters), in_forked_child);
+    free(counters);
+}
+
+static perf_page *user_page(struct counters *counters, int member)
+{
+    return group_of(counters)->members[member].page;
+}
+
+static int rehearse(struct counters *counters)
+{
+    /* Every PMU has room for this many beside the watchdog, which spares most sets the trial. */
+    enum { ALWAYS_FITS = 2 };
+    const struct perf_group *group = group_of(counters);
+
+    if (!counters->is_scarce || group->size <= ALWAYS_FITS || perf_is_hybrid() ||
+        perf_group_can_run(group))
+        return PAPI_OK;
+    return FAIL(PAPI_ECNFLCT, "the last counter is held by a pinned event, probably the NMI "
+                              "watchdog; as root, run: sysctl kernel.nmi_watchdog=0");
+}
+
+static const struct counters_ops perf_ops = {
+    .join = join,
+    .enable = enable,
+    .disable = disable,
+    .read = read_group,
+    .close = close_group,
+    .user_page = user_page,
+    .rehearse = rehearse,
+};
+
+int perf_counters_open(const struct native_event *event, const struct target *target,
+                       struct counters **counters)
+{
+    struct perf_event_attr attr = attr_for(event, target);
+    struct perf_counters *opened = malloc(sizeof *opened);
+
+    if (!opened)
+        return FAIL_NO_MEMORY();
+    opened->base = (struct counters){.ops = &perf_ops, .is_scarce = !perf_is_software(&attr)};
+    opened->target = *target;
+    perf_group_init(&opened->group, target->thread ? 0 : target->tid, -1);
+    int result = perf_group_add(&opened->group, &attr, wants_user_reads(&attr, target));
+    if (result == 0) {
+        *counters = &opened->base;
+        return PAPI_OK;
+    }
+    close_group(&opened->base, false);
+    if (result == -EACCES && usage_kind_of(event) == USAGE_SWITCHES)
+        return usage_counters_open(event, target, 1U << USAGE_SWITCHES, counters);
+    if (result == -EINVAL && is_slot_metric(&attr))
+        return FAIL(PAPI_ECNFLCT, "a top-down metric needs TOPDOWN:SLOTS before it in the set");
+    return perf_explain_refusal(result, &attr, false);
+}

@@ -1,0 +1,54 @@
+/* The backend of last resort: CPU time, faults and switches, with no perf_event_open at all. */
+#include "component/component.h"
+#include "component/usage_counters.h"
+#include "perf/generic_events.h"
+
+#define ONLY_OS_EVENTS                                                                             \
+    "the timer backend counts only CPU time, faults and context switches; papi_component_avail "   \
+    "says why it is in use"
+#define NEEDS_USER_MODE "the timer backend cannot leave out user mode"
+
+static void describe(PAPI_component_info_t *info)
+{
+    info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL;
+    info->num_cntrs = USAGE_KINDS;
+    info->pmu_names[0] = (char *)"perf";
+}
+
+/* Hardware names resolve too, so that opening them can say what is missing. */
+static int resolve(struct native_event *event)
+{
+    struct perf_encoding encoding;
+
+    if (!generic_event_encode(event->name, &encoding))
+        return FAILF(PAPI_ENOEVNT, "there is no event \"%s\": " ONLY_OS_EVENTS, event->name);
+    if (encoding.has_domain && encoding.attr.exclude_user)
+        return FAIL(PAPI_EATTR, NEEDS_USER_MODE);
+    return native_event_keep_encoding(event, &encoding);
+}
+
+static void list(const char *parent, name_visitor *visit, void *context)
+{
+    if (!parent)
+        generic_event_list(visit, context);
+}
+
+static int open_group(const struct native_event *event, const struct target *target,
+                      struct counters **counters)
+{
+    if (usage_kind_of(event) < 0)
+        return FAIL(PAPI_ENOEVNT, ONLY_OS_EVENTS);
+    if (!(target->domain & PAPI_DOM_USER))
+        return FAIL(PAPI_EINVAL_DOM, NEEDS_USER_MODE);
+    return usage_counters_open(event, target, ALL_USAGE_KINDS, counters);
+}
+
+const struct component timer_component = {
+    .name = "timer",
+    .description = "CPU time, faults and switches from the scheduler",
+    .backend_rank = 1,
+    .describe = describe,
+    .resolve = resolve,
+    .list = list,
+    .open = open_group,
+};

@@ -1,0 +1,86 @@
+/*
+ * What a component provides: it turns names into events, and opens, toggles and reads groups of
+ * free-running counters. Baselines, formulas, scaling and quality belong to the core.
+ *
+ * Functions return a PAPI code and note a cause when they fail (base/error.h). The core holds its
+ * lock around all of them except enable, disable and read, which must be safe in signal handlers
+ * and leave errno alone.
+ */
+#ifndef TALLY_COMPONENT_COMPONENT_H
+#define TALLY_COMPONENT_COMPONENT_H
+
+#include "base/error.h"
+#include "base/reading.h"
+#include "perf/encoding.h"
+#include "perf/user_read.h"
+
+#include <papi.h>
+
+struct native_event {
+    char *name; /* resolve may correct its letter case */
+    const char *description;
+    const char *units;
+    bool needs_mask; /* it heads a family, and only the members can be counted */
+    void *encoding;  /* the component's own; the core frees it */
+};
+
+/* Whose events are counted. */
+struct target {
+    pid_t tid;
+    void *thread; /* arch_thread() of the target if it is the caller, else NULL */
+    int domain;
+};
+
+/* The head of a component's own record for one group. */
+struct counters {
+    const struct counters_ops *ops;
+    bool is_scarce; /* it competes with other groups for hardware counters */
+};
+
+/* From join: the event needs another kind of group. */
+enum { COUNTERS_FOREIGN = 1 };
+
+struct counters_ops {
+    /* Appends an event to a disabled group. PAPI_ECNFLCT if there is no room for it. */
+    int (*join)(struct counters *counters, const struct native_event *event);
+    int (*enable)(struct counters *counters);
+    int (*disable)(struct counters *counters);
+    /* From any thread. Values come in the order in which the events joined. */
+    int (*read)(struct counters *counters, struct reading *reading);
+    /* In a forked child the group is still the parent's: release it without touching it. */
+    void (*close)(struct counters *counters, bool in_forked_child);
+
+    /* Optional: a page through which the target itself can read a member, or NULL. */
+    perf_page *(*user_page)(struct counters *counters, int member);
+    /* Optional: tries the group on the caller's CPU. PAPI_ECNFLCT if it would never run. */
+    int (*rehearse)(struct counters *counters);
+};
+
+struct component {
+    const char *name;
+    const char *description;
+    /* Of the components with a rank, the highest that works becomes the CPU backend. */
+    int backend_rank;
+
+    /* Optional: whether it can work here. It runs at every init, so keep it cheap. */
+    int (*probe)(void);
+    /* Fills in what it offers: domains, the number of counters, abilities. */
+    void (*describe)(PAPI_component_info_t *info);
+    /* Completes an event from its name. PAPI_ENOEVNT if the name is not one of its own. */
+    int (*resolve)(struct native_event *event);
+    /* Visits the names of its events or, given one of them, those with each unit mask. */
+    void (*list)(const char *parent, name_visitor *visit, void *context);
+    /* Opens a disabled group that holds one event. */
+    int (*open)(const struct native_event *event, const struct target *target,
+                struct counters **counters);
+};
+
+/* For components whose events are the kernel's: keeps a copy of the encoding in the event. */
+int native_event_keep_encoding(struct native_event *event, const struct perf_encoding *encoding);
+
+static inline const struct perf_encoding *perf_encoding_of(const struct native_event *event)
+{
+    return event->encoding;
+}
+
+#endif

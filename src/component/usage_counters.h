@@ -1,0 +1,17 @@
+/* A group of the kernel's software events, served from the scheduler's own statistics. */
+#ifndef TALLY_COMPONENT_USAGE_COUNTERS_H
+#define TALLY_COMPONENT_USAGE_COUNTERS_H
+
+#include "component/component.h"
+#include "platform/task_usage.h"
+
+enum { ALL_USAGE_KINDS = (1 << USAGE_KINDS) - 1 };
+
+/* The statistic that stands for an event with a perf encoding, or -1. */
+int usage_kind_of(const struct native_event *event);
+
+/* The event's kind must be among the bits of `kinds`. Events of other kinds cannot join. */
+int usage_counters_open(const struct native_event *event, const struct target *target,
+                        unsigned kinds, struct counters **counters);
+
+#endif

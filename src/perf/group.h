@@ -1,0 +1,52 @@
+/* Kernel events that are scheduled together and read at once. Failures are -errno. */
+#ifndef TALLY_PERF_GROUP_H
+#define TALLY_PERF_GROUP_H
+
+#include "base/reading.h"
+#include "perf/user_read.h"
+
+#include <errno.h>
+#include <stddef.h>
+#include <sys/syscall.h>
+#include <sys/types.h>
+
+struct perf_member {
+    int fd;
+    perf_page *page; /* NULL unless it can be read from user space */
+    struct perf_event_attr attr;
+};
+
+struct perf_group {
+    int leader;
+    int size;
+    pid_t tid; /* as for perf_event_open */
+    int cpu;
+    struct perf_member *members;
+};
+
+void perf_group_init(struct perf_group *group, pid_t tid, int cpu);
+
+/* Appends an event to a disabled group. User-space reads are a wish; see the member's page. */
+int perf_group_add(struct perf_group *group, const struct perf_event_attr *attr, bool user_reads);
+
+int perf_group_enable(const struct perf_group *group);
+int perf_group_disable(const struct perf_group *group);
+
+/* False if the calling thread cannot get all the counters, because pinned events hold some. */
+bool perf_group_can_run(const struct perf_group *group);
+
+/* A forked child has the descriptors but not the pages, whose addresses may be in use again. */
+void perf_group_close(struct perf_group *group, bool in_forked_child);
+
+/* Opens the event by itself and closes it again. */
+int perf_try_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
+
+/* One system call. A pinned group that lost its counters reads as empty, and gives -EBUSY. */
+ALWAYS_INLINE int perf_group_read(const struct perf_group *group, struct reading *reading)
+{
+    long length = arch_syscall(SYS_read, group->leader, (long)reading, sizeof *reading);
+
+    return LIKELY(length > 0) ? 0 : length ? (int)length : -EBUSY;
+}
+
+#endif

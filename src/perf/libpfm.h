@@ -1,0 +1,16 @@
+/* The CPU vendors' event names, through libpfm4, which is started on first need. */
+#ifndef TALLY_PERF_LIBPFM_H
+#define TALLY_PERF_LIBPFM_H
+
+#include "perf/encoding.h"
+
+/* Returns a PAPI code. */
+int libpfm_encode(const char *name, struct perf_encoding *encoding);
+
+/* Visits the events of this machine's core PMUs or, given one of them, its unit masks. */
+void libpfm_list(const char *parent, name_visitor *visit, void *context);
+
+/* Stores the names of those PMUs, as many as fit. */
+void libpfm_pmu_names(char **names, int capacity);
+
+#endif

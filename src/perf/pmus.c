@@ -1,0 +1,91 @@
+#include "perf/pmus.h"
+
+#include "base/text.h"
+#include "perf/encoding.h"
+#include "perf/group.h"
+#include "platform/files.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static struct perf_event_attr instructions(void)
+{
+    return perf_user_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+}
+
+bool perf_has_pmu(void)
+{
+    struct perf_event_attr attr = perf_user_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+
+    return perf_try_open(&attr, 0, -1) == 0;
+}
+
+/* Only a PMU that serves some kind of core has a file "cpus". Returns -1 if sysfs is unreadable. */
+static int count_core_pmus(void)
+{
+    char path[PATH_MAX];
+    int count = 0;
+
+    system_path(path, "/sys/bus/event_source/devices");
+    DIR *devices = opendir(path);
+    if (!devices)
+        return -1;
+    for (const struct dirent *entry; (entry = readdir(devices));) {
+        if (entry->d_name[0] == '.' || text_after(entry->d_name, "uncore_"))
+            continue;
+        snprintf(path, sizeof path, "%s/cpus", entry->d_name);
+        count += faccessat(dirfd(devices), path, F_OK, 0) == 0;
+    }
+    closedir(devices);
+    return count;
+}
+
+bool perf_is_hybrid(void)
+{
+    static atomic_int core_pmus = -1;
+
+    if (core_pmus < 0)
+        core_pmus = count_core_pmus();
+    return core_pmus > 1;
+}
+
+bool perf_may_count_kernel(void)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK};
+    int result = perf_try_open(&attr, 0, -1);
+
+    return result != -EACCES && result != -EPERM;
+}
+
+int perf_counter_count(void)
+{
+    struct perf_event_attr attr = instructions();
+    struct perf_group group;
+
+    /* Instructions have a fixed counter on Intel, which would flatter the total. */
+    struct perf_event_attr general =
+        perf_user_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES);
+    if (perf_try_open(&general, 0, -1) == 0)
+        attr = general;
+    perf_group_init(&group, 0, -1);
+    while (perf_group_add(&group, &attr, false) == 0)
+        continue;
+    int count = group.size;
+    perf_group_close(&group, false);
+    return count;
+}
+
+bool perf_offers_user_reads(void)
+{
+    struct perf_event_attr attr = instructions();
+    struct perf_group group;
+
+    perf_group_init(&group, 0, -1);
+    /* On arm64 the capability is set even with the switch off. */
+    bool offered = !perf_is_hybrid() && perf_group_add(&group, &attr, true) == 0 &&
+                   group.members[0].page && group.members[0].page->cap_user_rdpmc &&
+                   system_file_number("/proc/sys/kernel/perf_user_access", 1) != 0;
+    perf_group_close(&group, false);
+    return offered;
+}
