@@ -1,0 +1,131 @@
+#include "events/catalog.h"
+
+#include "base/text.h"
+#include "events/event.h"
+#include "events/preset_catalog.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void describe_native(const struct native *native, PAPI_event_info_t *info)
+{
+    const struct native_event *event = &native->event;
+
+    TEXT_COPY(info->long_descr, event->description ? event->description : "");
+    TEXT_COPY(info->short_descr, info->long_descr);
+    TEXT_COPY(info->units, event->units ? event->units : "");
+    info->component_index = native->component;
+}
+
+static void describe_formula(const struct definition *definition, PAPI_event_info_t *info)
+{
+    info->count = (unsigned)definition->term_count;
+    for (int i = 0; i < definition->term_count; i++) {
+        info->code[i] = (unsigned)definition->terms[i]->code;
+        TEXT_COPY(info->name[i], definition->terms[i]->event.name);
+    }
+    if (definition->is_estimate) {
+        TEXT_COPY(info->derived, "DERIVED_POSTFIX");
+        snprintf(info->postfix, sizeof info->postfix, "N0|%d|*|%d|/|", definition->multiplier,
+                 definition->divisor);
+    } else if (definition->term_count > 1) {
+        TEXT_COPY(info->derived, definition->is_subtracted[1] ? "DERIVED_SUB" : "DERIVED_ADD");
+    }
+    TEXT_COPY(info->note, definition->note ? definition->note : "");
+}
+
+static void describe_preset(int code, PAPI_event_info_t *info)
+{
+    const struct preset *preset = &preset_catalog[code & PAPI_PRESET_AND_MASK];
+    struct definition definition;
+
+    TEXT_COPY(info->short_descr, preset->short_description);
+    TEXT_COPY(info->long_descr, preset->description);
+    info->event_type = preset->classes;
+    if (event_find_countable(code, &definition) == PAPI_OK)
+        describe_formula(&definition, info);
+    else
+        TEXT_COPY(info->note, error_noted());
+}
+
+int catalog_describe(int code, PAPI_event_info_t *info)
+{
+    int status = event_check_code(code);
+
+    if (status != PAPI_OK)
+        return status;
+    memset(info, 0, sizeof *info);
+    info->event_code = (unsigned)code;
+    TEXT_COPY(info->symbol, event_name(code));
+    TEXT_COPY(info->derived, "NOT_DERIVED");
+    if (IS_PRESET(code))
+        describe_preset(code, info);
+    else
+        describe_native(native_of(code), info);
+    return PAPI_OK;
+}
+
+static int end_of_list(void)
+{
+    return FAIL(PAPI_EINVAL, "the list has no further event");
+}
+
+static bool preset_matches(int index, int modifier)
+{
+    if (modifier == PAPI_PRESET_ENUM_AVAIL || modifier == PAPI_PRESET_ENUM_CPU_AVAIL)
+        return event_find_countable(PAPI_PRESET_MASK | index, NULL) == PAPI_OK;
+    if (modifier >= PAPI_PRESET_ENUM_MSC && modifier <= PAPI_PRESET_ENUM_FP)
+        return preset_catalog[index].classes & 1U << modifier;
+    return modifier == PAPI_ENUM_EVENTS || modifier == PAPI_ENUM_FIRST ||
+           modifier == PAPI_PRESET_ENUM_CPU;
+}
+
+static int advance_preset(int *code, int modifier)
+{
+    unsigned next = modifier == PAPI_ENUM_FIRST ? 0 : (unsigned)(*code & PAPI_PRESET_AND_MASK) + 1;
+
+    for (; next < PAPI_END_idx; next++)
+        if (preset_matches((int)next, modifier)) {
+            *code = PAPI_PRESET_MASK | (int)next;
+            return PAPI_OK;
+        }
+    return end_of_list();
+}
+
+static const struct native *next_native(int code, int modifier, int component)
+{
+    const struct native *first = native_first_listed(component);
+    struct native *native = native_of(code);
+
+    if (modifier == PAPI_ENUM_FIRST)
+        return first;
+    if (native && modifier == PAPI_ENUM_EVENTS)
+        return native->parent ? native->parent->next : native->next;
+    if (native && modifier == PAPI_NTV_ENUM_UMASKS)
+        return native->parent ? native->next : native_first_mask(native);
+    return NULL;
+}
+
+int catalog_advance(int *code, int modifier, int component)
+{
+    if (IS_PRESET(*code))
+        return component == 0 ? advance_preset(code, modifier) : end_of_list();
+    if (IS_USER_DEFINED(*code))
+        return FAIL(PAPI_ENOEVNT, "there are no user-defined events");
+    if (!IS_NATIVE(*code))
+        return FAIL(PAPI_EINVAL, "begin with the code PAPI_PRESET_MASK or PAPI_NATIVE_MASK");
+    const struct native *next = next_native(*code, modifier, component);
+    if (!next)
+        return end_of_list();
+    *code = next->code;
+    return PAPI_OK;
+}
+
+void catalog_count(PAPI_component_info_t *info)
+{
+    info->num_native_events = info->num_preset_events = 0;
+    for (const struct native *at = native_first_listed(info->CmpIdx); at; at = at->next)
+        info->num_native_events++;
+    for (int index = 0; info->CmpIdx == 0 && index < PAPI_END_idx; index++)
+        info->num_preset_events += preset_matches(index, PAPI_PRESET_ENUM_AVAIL);
+}

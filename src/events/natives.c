@@ -1,0 +1,167 @@
+#include "events/natives.h"
+
+#include "base/text.h"
+#include "core/components.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct {
+    struct native **by_code;
+    int count, capacity;
+    void *by_name;
+    struct {
+        bool is_listed;
+        struct native *first;
+    } listings[COMPONENT_COUNT];
+} natives;
+
+static int compare_names(const void *left, const void *right)
+{
+    return text_compare(((const struct native *)left)->event.name,
+                        ((const struct native *)right)->event.name);
+}
+
+static void free_native(void *pointer)
+{
+    struct native *native = pointer;
+
+    free(native->event.encoding);
+    free(native);
+}
+
+static int enroll(struct native *native)
+{
+    if (natives.count == natives.capacity) {
+        int capacity = 2 * natives.capacity + 16;
+        struct native **grown =
+            realloc(natives.by_code, (size_t)capacity * sizeof(struct native *));
+        if (!grown)
+            return FAIL_NO_MEMORY();
+        natives.by_code = grown;
+        natives.capacity = capacity;
+    }
+    if (!tsearch(native, &natives.by_name, compare_names))
+        return FAIL_NO_MEMORY();
+    native->code = PAPI_NATIVE_MASK | natives.count;
+    natives.by_code[natives.count++] = native;
+    return PAPI_OK;
+}
+
+static int find_in_component(const char *name, int component, struct native **found)
+{
+    struct native key = {.event.name = (char *)name};
+    struct native **known = tfind(&key, &natives.by_name, compare_names);
+
+    if (known) {
+        *found = *known;
+        return PAPI_OK;
+    }
+    size_t size = strlen(name) + 1;
+    struct native *native = calloc(1, sizeof *native + size);
+    if (!native)
+        return FAIL_NO_MEMORY();
+    native->event.name = memcpy(native + 1, name, size);
+    native->component = component;
+    int status = component_at(component)->resolve(&native->event);
+    if (status == PAPI_OK)
+        status = enroll(native);
+    if (status == PAPI_OK)
+        *found = native;
+    else
+        free_native(native);
+    return status;
+}
+
+int native_find(const char *name, struct native **native)
+{
+    const char *separator = strstr(name, ":::");
+    int component = 0;
+
+    if (separator) {
+        char prefix[MAX_EVENT_NAME + 1];
+        text_copy(prefix, (size_t)(separator - name) + 1, name);
+        component = component_find(prefix);
+        if (component < 0)
+            return FAILF(PAPI_ENOEVNT, "%s", error_noted());
+        /* All backends know the same names, and whichever is in use stands in for the rest. */
+        if (component_at(component)->backend_rank) {
+            component = 0;
+            name = separator + strlen(":::");
+        }
+    }
+    int status = component_check_enabled(component);
+    return status == PAPI_OK ? find_in_component(name, component, native) : status;
+}
+
+struct native *native_of(int code)
+{
+    int index = code & ~PAPI_UE_MASK;
+
+    return IS_NATIVE(code) && index < natives.count ? natives.by_code[index] : NULL;
+}
+
+int native_try(const struct native *native)
+{
+    struct target target = {.tid = gettid(), .domain = component_default_domain(native->component)};
+    struct counters *counters;
+
+    if (native->event.needs_mask)
+        return FAIL(PAPI_EATTR,
+                    "it needs a unit mask, as in NAME:MASK; papi_native_avail lists them");
+    int status = component_at(native->component)->open(&native->event, &target, &counters);
+    if (status == PAPI_OK)
+        counters->ops->close(counters, false);
+    return status;
+}
+
+struct listing {
+    int component;
+    struct native *parent;
+    struct native **end;
+};
+
+static void list_if_it_opens(const char *name, void *context)
+{
+    struct listing *listing = context;
+    struct native *native;
+
+    if (find_in_component(name, listing->component, &native) != PAPI_OK || native->is_listed)
+        return;
+    bool heads_family = native->event.needs_mask && !listing->parent;
+    if (heads_family ? !native_first_mask(native) : native_try(native) != PAPI_OK)
+        return;
+    native->is_listed = true;
+    native->parent = listing->parent;
+    *listing->end = native;
+    listing->end = &native->next;
+}
+
+struct native *native_first_listed(int component)
+{
+    struct listing listing = {component, NULL, &natives.listings[component].first};
+
+    if (!natives.listings[component].is_listed)
+        component_at(component)->list(NULL, list_if_it_opens, &listing);
+    natives.listings[component].is_listed = true;
+    return natives.listings[component].first;
+}
+
+struct native *native_first_mask(struct native *parent)
+{
+    struct listing listing = {parent->component, parent, &parent->first_mask};
+
+    if (!parent->masks_are_listed)
+        component_at(parent->component)->list(parent->event.name, list_if_it_opens, &listing);
+    parent->masks_are_listed = true;
+    return parent->first_mask;
+}
+
+void natives_forget(void)
+{
+    tdestroy(natives.by_name, free_native);
+    free(natives.by_code);
+    memset(&natives, 0, sizeof natives);
+}

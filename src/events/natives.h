@@ -1,0 +1,33 @@
+/* Native events get their codes here, in order of first use. The caller holds the library's lock.
+ */
+#ifndef TALLY_EVENTS_NATIVES_H
+#define TALLY_EVENTS_NATIVES_H
+
+#include "component/component.h"
+
+enum { MAX_EVENT_NAME = PAPI_HUGE_STR_LEN - 1 };
+
+struct native {
+    struct native_event event;
+    int code;
+    int component;
+    /* Its place in the listing, which holds only events that open. */
+    bool is_listed, masks_are_listed;
+    struct native *parent, *next, *first_mask;
+};
+
+/* Finds a trimmed name of the form [component:::]event. */
+int native_find(const char *name, struct native **native);
+
+/* NULL if the code is not that of a native event. */
+struct native *native_of(int code);
+
+/* Opens the event for the calling thread, and closes it again. */
+int native_try(const struct native *native);
+
+struct native *native_first_listed(int component);
+struct native *native_first_mask(struct native *parent);
+
+void natives_forget(void);
+
+#endif
