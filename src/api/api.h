@@ -1,0 +1,37 @@
+/* How entry points begin and end. */
+#ifndef TALLY_API_API_H
+#define TALLY_API_API_H
+
+#include "core/eventset.h"
+#include "core/library.h"
+
+#define NULL_ARGUMENT(name) FAIL(PAPI_EINVAL, "the argument " name " is NULL")
+
+/* Makes an error the thread's last one, and reports it if the user asked. Returns the code. */
+COLD int api_fail(int code);
+
+ALWAYS_INLINE int api_result(int result)
+{
+    return LIKELY(result >= 0) ? result : api_fail(result);
+}
+
+/* Takes the library's lock, even if it fails because the library is not initialised. */
+int api_enter(void);
+
+/* Takes the lock for a call that works before init too. */
+void api_enter_anytime(void);
+
+int api_leave(int result);
+
+/* Takes the lock, and begins a change of a stopped set. Whatever it returns, end the change. */
+int api_begin_change(int handle, struct eventset **set);
+int api_end_change(struct eventset *set, int result);
+
+/* Takes no lock. Whatever it returns, end the visit. */
+int api_begin_visit(int handle, struct eventset **set);
+int api_end_visit(struct eventset *set, int result);
+
+int api_set_debug(int level, PAPI_debug_handler_t handler);
+PAPI_debug_option_t api_get_debug(void);
+
+#endif

@@ -1,0 +1,219 @@
+#include "core/components.h"
+
+#include "base/text.h"
+#include "core/settings.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#define DECLARE(name) extern const struct component name##_component;
+#define ADDRESS(name) &name##_component,
+#define NAME(name) " " #name
+BUILT_COMPONENTS(DECLARE)
+
+static const struct component *const built[COMPONENT_COUNT] = {BUILT_COMPONENTS(ADDRESS)};
+
+/* Callers keep pointers to the records, even past a shutdown, so they are never freed. */
+static struct slot {
+    const struct component *component;
+    bool is_probed, is_described;
+    PAPI_component_info_t info;
+} slots[COMPONENT_COUNT];
+
+static enum { UNPREPARED, PREPARED, BACKEND_REFUSED } progress;
+static char requested_backend[PAPI_MIN_STR_LEN];
+
+static void turn_off(struct slot *slot, int code, const char *reason)
+{
+    slot->is_probed = true;
+    slot->info.disabled = code;
+    slot->info.initialized = 0;
+    TEXT_COPY(slot->info.disabled_reason, reason);
+}
+
+static bool works(struct slot *slot)
+{
+    if (!slot->is_probed && slot->component->probe) {
+        int status = slot->component->probe();
+        if (status != PAPI_OK)
+            turn_off(slot, status, error_noted());
+    }
+    slot->is_probed = true;
+    return !slot->info.disabled;
+}
+
+static void fill_by_rank(void)
+{
+    for (int i = 0; i < COMPONENT_COUNT; i++) {
+        int place = 0;
+        for (int k = 0; k < COMPONENT_COUNT; k++)
+            place += built[k]->backend_rank > built[i]->backend_rank ||
+                     (built[k]->backend_rank == built[i]->backend_rank && k < i);
+        slots[place] = (struct slot){
+            .component = built[i],
+            .info = {.default_domain = PAPI_DOM_USER, .default_granularity = PAPI_GRN_THR}};
+    }
+}
+
+static int find_backend(void)
+{
+    for (int i = 0; i < COMPONENT_COUNT && slots[i].component->backend_rank; i++)
+        if (*requested_backend ? text_equal(requested_backend, slots[i].component->name)
+                               : works(&slots[i]))
+            return i;
+    return -1;
+}
+
+static void move_to_front(int index)
+{
+    if (index <= 0)
+        return;
+    struct slot chosen = slots[index];
+    memmove(slots + 1, slots, (size_t)index * sizeof *slots);
+    slots[0] = chosen;
+}
+
+static void choose_backend(void)
+{
+    char name[sizeof requested_backend], reason[PAPI_2MAX_STR_LEN];
+    const char *requested = environment_text("TALLY_BACKEND", name, sizeof name);
+
+    TEXT_COPY(requested_backend, requested ? requested : "");
+    int chosen = find_backend();
+    move_to_front(chosen);
+    if (requested && chosen < 0) {
+        snprintf(reason, sizeof reason, "there is no such backend; this build has:%s",
+                 BUILT_COMPONENTS(NAME));
+        turn_off(&slots[0], PAPI_ENOCMP, reason);
+    }
+    progress = works(&slots[0]) || !requested ? PREPARED : BACKEND_REFUSED;
+    for (int i = 1; i < COMPONENT_COUNT; i++)
+        if (slots[i].component->backend_rank && !slots[i].info.disabled) {
+            snprintf(reason, sizeof reason,
+                     "the backend in use is %s; TALLY_BACKEND=%s chooses this one",
+                     slots[0].component->name, slots[i].component->name);
+            turn_off(&slots[i], PAPI_ECMP_DISABLED, reason);
+        }
+}
+
+static void obey_disable_list(void)
+{
+    char list[PAPI_HUGE_STR_LEN], *rest;
+
+    if (!environment_text("PAPI_DISABLE_COMPONENTS", list, sizeof list))
+        return;
+    for (char *name = strtok_r(list, ",:" BLANKS, &rest); name;
+         name = strtok_r(NULL, ",:" BLANKS, &rest)) {
+        int index = component_find(name);
+        if (index >= 0)
+            turn_off(&slots[index], PAPI_ECMP_DISABLED, "PAPI_DISABLE_COMPONENTS names it");
+    }
+}
+
+int components_prepare(void)
+{
+    if (progress == UNPREPARED) {
+        settings_load();
+        fill_by_rank();
+        choose_backend();
+        obey_disable_list();
+    }
+    if (progress == PREPARED)
+        return PAPI_OK;
+    return FAILF(slots[0].info.disabled, "TALLY_BACKEND=%s: %s", requested_backend,
+                 slots[0].info.disabled_reason);
+}
+
+void components_forget(void)
+{
+    progress = UNPREPARED;
+}
+
+int component_check_index(int index)
+{
+    if (index >= 0 && index < COMPONENT_COUNT)
+        return PAPI_OK;
+    return FAILF(PAPI_ENOCMP, "there is no component %d; the indices run from 0 to %d", index,
+                 COMPONENT_COUNT - 1);
+}
+
+int component_check_enabled(int index)
+{
+    if (works(&slots[index]))
+        return PAPI_OK;
+    return FAILF(PAPI_ECMP_DISABLED, "the component %s is off: %s", slots[index].component->name,
+                 slots[index].info.disabled_reason);
+}
+
+const struct component *component_at(int index)
+{
+    return slots[index].component;
+}
+
+int component_find(const char *name)
+{
+    for (int i = 0; i < COMPONENT_COUNT; i++)
+        if (text_equal(slots[i].component->name, name))
+            return i;
+    return FAILF(PAPI_ENOCMP, "there is no component \"%s\"; this build has:%s", name,
+                 BUILT_COMPONENTS(NAME));
+}
+
+void component_disable(int index)
+{
+    turn_off(&slots[index], PAPI_ECMP_DISABLED, "the program disabled it");
+}
+
+static void describe(struct slot *slot)
+{
+    PAPI_component_info_t *info = &slot->info;
+    struct utsname system;
+
+    TEXT_COPY(info->name, slot->component->name);
+    TEXT_COPY(info->short_name, slot->component->name);
+    TEXT_COPY(info->description, slot->component->description);
+    TEXT_COPY(info->version, TALLY_RELEASE);
+    if (uname(&system) == 0)
+        TEXT_COPY(info->kernel_version, system.release);
+    info->CmpIdx = (int)(slot - slots);
+    if (!works(slot))
+        return;
+    info->initialized = 1;
+    info->available_granularities = PAPI_GRN_THR;
+    info->fast_real_timer = 1;
+    slot->component->describe(info);
+    info->num_mpx_cntrs = info->num_cntrs;
+}
+
+PAPI_component_info_t *component_info(int index)
+{
+    if (!slots[index].is_described)
+        describe(&slots[index]);
+    slots[index].is_described = true;
+    return &slots[index].info;
+}
+
+int component_default_domain(int index)
+{
+    return slots[index].info.default_domain;
+}
+
+int component_resolve_domain(int index, int domain, int refusal)
+{
+    if (domain < PAPI_DOM_MIN || domain > PAPI_DOM_MAX)
+        return FAILF(PAPI_EINVAL, "%#x is no combination of PAPI_DOM_ bits", (unsigned)domain);
+    int status = component_check_enabled(index);
+    if (status != PAPI_OK)
+        return status;
+    int offered = component_info(index)->available_domains;
+    if (domain == PAPI_DOM_ALL)
+        return offered;
+    if (domain & ~offered & PAPI_DOM_KERNEL)
+        return FAIL(refusal, "this user may not count kernel mode; as root, run: sysctl "
+                             "kernel.perf_event_paranoid=1");
+    if (domain & ~offered)
+        return FAILF(refusal, "the component %s offers only the domain bits %#x",
+                     slots[index].component->name, (unsigned)offered);
+    return domain;
+}

@@ -1,0 +1,53 @@
+/*
+ * Starting, stopping and parking. A set that is started again and again is parked by its stop: the
+ * groups count on, so that the next start only takes a baseline. Safe in signal handlers, unless
+ * the groups must be opened first.
+ */
+#ifndef TALLY_CORE_COUNTING_H
+#define TALLY_CORE_COUNTING_H
+
+#include "core/direct.h"
+
+/* Prepares a set that was not parked for the caller. On success it is claimed and enabled. */
+int counting_wake(struct eventset *set);
+
+/* Ends a start that has its baseline, and with it the claim. */
+ALWAYS_INLINE void counting_mark_running(struct eventset *set)
+{
+    atomic_store_explicit(&set->is_running, true, memory_order_release);
+    atomic_store_explicit(&set->claim, 0, memory_order_release);
+}
+
+/* Takes the baseline of any set, and ends the start. */
+int counting_begin(struct eventset *set);
+
+/* The values may be NULL. */
+int counting_stop(struct eventset *set, long long *values);
+
+/* Stops a running set that the caller has claimed, and never parks it. */
+void counting_finish(struct eventset *set);
+
+/* Disables the groups of a set that has just stopped. */
+int counting_rest(struct eventset *set);
+
+/* Ends the stop of a set that was read by a short cut. */
+ALWAYS_INLINE int counting_end(struct eventset *set, const long long *values)
+{
+    struct entry *entry = set->entries;
+    int count = set->entry_count, i = 0;
+
+    do
+        entry++->total = (struct result){.value = values[i]};
+    while (++i != count);
+    direct_forbid(set);
+    atomic_store_explicit(&set->is_running, false, memory_order_release);
+    if (UNLIKELY(!set->may_park))
+        return counting_rest(set);
+    atomic_store_explicit(&set->claim, (uintptr_t)arch_thread() + PARKED, memory_order_release);
+    return PAPI_OK;
+}
+
+/* The set of that component which counts the calling thread, or NULL. */
+struct eventset *counting_running_set(int component);
+
+#endif

@@ -1,0 +1,155 @@
+/*
+ * The short cuts for a thread that reads its own running set, when that is one group of plain
+ * events: through the counters' pages, or by one read of the group. Each gives up, having changed
+ * nothing, unless the group counted all the time. measure.h then does the whole job.
+ */
+#ifndef TALLY_CORE_DIRECT_H
+#define TALLY_CORE_DIRECT_H
+
+#include "core/eventset.h"
+
+ALWAYS_INLINE bool may_read_pages(struct eventset *set)
+{
+    return LOAD_RELAXED(set->page_reader) == arch_thread();
+}
+
+ALWAYS_INLINE bool may_read_directly(struct eventset *set)
+{
+    return LOAD_RELAXED(set->direct_reader) == arch_thread();
+}
+
+ALWAYS_INLINE void direct_permit(struct eventset *set)
+{
+    void *thread = set->is_direct ? set->owner->identity : NULL;
+
+    STORE_RELAXED(set->direct_reader, thread);
+    STORE_RELAXED(set->page_reader, set->groups->has_pages ? thread : NULL);
+}
+
+ALWAYS_INLINE void direct_forbid(struct eventset *set)
+{
+    STORE_RELAXED(set->page_reader, NULL);
+    STORE_RELAXED(set->direct_reader, NULL);
+}
+
+ALWAYS_INLINE uint64_t lost_time(const struct reading *reading)
+{
+    return reading->enabled - reading->running;
+}
+
+/* Zero if a signal handler or another thread moved the base past a reading under way. */
+ALWAYS_INLINE int64_t advance(uint64_t now, uint64_t base)
+{
+    return (int64_t)(now - base) > 0 ? (int64_t)(now - base) : 0;
+}
+
+ALWAYS_INLINE bool pages_count(const struct group *group, uint64_t *counts)
+{
+    int size = group->size, i = 0;
+
+    do
+        if (!perf_page_count(group->pages[i], &counts[i]))
+            return false;
+    while (++i != size);
+    return true;
+}
+
+/* Ask after reading the counters, so that the answer covers them. */
+ALWAYS_INLINE bool pages_missed_nothing(const struct group *group)
+{
+    return LIKELY(perf_page_lost_time(group->pages[0]) == lost_time(&group->base));
+}
+
+ALWAYS_INLINE bool pages_read(const struct group *group, long long *values)
+{
+    int size = group->size, i = 0;
+
+    do {
+        /* The base comes first, in case a signal handler resets the set. */
+        uint64_t base = ((const volatile uint64_t *)group->base.values)[i], count;
+        if (!perf_page_count(group->pages[i], &count))
+            return false;
+        values[i] = (long long)(count - base);
+    } while (++i != size);
+    return pages_missed_nothing(group);
+}
+
+ALWAYS_INLINE void pages_rebase_times(struct group *group)
+{
+    uint64_t enabled, running;
+
+    group->base_lacks_clock = !perf_page_times(group->pages[0], &enabled, &running);
+    group->base.enabled = enabled;
+    group->base.running = running;
+}
+
+/* After a failure the base is in pieces, and must be taken in another way. */
+ALWAYS_INLINE bool pages_rebase(struct group *group)
+{
+    pages_rebase_times(group);
+    return pages_count(group, group->base.values);
+}
+
+ALWAYS_INLINE void add_and_rebase(struct group *group, const uint64_t *counts, long long *values)
+{
+    int size = group->size, i = 0;
+
+    do {
+        values[i] = (long long)((uint64_t)values[i] + counts[i] - group->base.values[i]);
+        group->base.values[i] = counts[i];
+    } while (++i != size);
+}
+
+ALWAYS_INLINE bool pages_accum(struct group *group, long long *values)
+{
+    uint64_t counts[MAX_GROUP_SIZE], enabled, running;
+
+    if (!pages_count(group, counts))
+        return false;
+    bool has_clock = perf_page_times(group->pages[0], &enabled, &running);
+    if (UNLIKELY(enabled - running != lost_time(&group->base)))
+        return false;
+    add_and_rebase(group, counts, values);
+    group->base.enabled = enabled;
+    group->base.running = running;
+    group->base_lacks_clock = !has_clock;
+    return true;
+}
+
+ALWAYS_INLINE bool direct_take(const struct group *group, struct reading *now)
+{
+    return LIKELY(group->counters->ops->read(group->counters, now) == PAPI_OK &&
+                  lost_time(now) == lost_time(&group->base));
+}
+
+ALWAYS_INLINE bool direct_read(const struct group *group, long long *values)
+{
+    struct reading now;
+
+    if (!direct_take(group, &now))
+        return false;
+    for (int i = 0; i < group->size; i++)
+        values[i] = advance(now.values[i], group->base.values[i]);
+    return true;
+}
+
+ALWAYS_INLINE int direct_rebase(struct group *group)
+{
+    group->base_lacks_clock = false;
+    return group->counters->ops->read(group->counters, &group->base);
+}
+
+ALWAYS_INLINE bool direct_accum(struct group *group, long long *values)
+{
+    struct reading now;
+
+    if (!direct_take(group, &now))
+        return false;
+    add_and_rebase(group, now.values, values);
+    group->base.enabled = now.enabled;
+    group->base.running = now.running;
+    group->base_lacks_clock = false;
+    return true;
+}
+
+#endif

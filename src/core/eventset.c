@@ -1,0 +1,86 @@
+#include "core/eventset.h"
+
+#include "core/groups.h"
+#include "core/handles.h"
+
+#include <sys/syscall.h>
+
+static void let_others_run(void)
+{
+    arch_syscall(SYS_sched_yield, 0, 0, 0);
+}
+
+static int refuse_reentry(void)
+{
+    return FAIL(PAPI_EISRUN, "a signal handler interrupted another call on this event set");
+}
+
+int eventset_visit(struct eventset *set)
+{
+    for (;;) {
+        set->visitors++;
+        if (LIKELY(!set->is_changing))
+            break;
+        eventset_end_visit(set);
+        if (set->claim == (uintptr_t)arch_thread())
+            return refuse_reentry();
+        let_others_run();
+    }
+    if (LIKELY(set->handle != PAPI_NULL))
+        return PAPI_OK;
+    eventset_end_visit(set);
+    return handle_refuse();
+}
+
+int eventset_claim(struct eventset *set)
+{
+    uintptr_t caller = (uintptr_t)arch_thread();
+
+    for (;;) {
+        uintptr_t seen = LOAD_RELAXED(set->claim);
+        if (seen == caller)
+            return refuse_reentry();
+        if (seen && !(seen & PARKED))
+            let_others_run();
+        else if (atomic_compare_exchange_weak(&set->claim, &seen, caller))
+            break;
+    }
+    if (set->handle != PAPI_NULL)
+        return PAPI_OK;
+    eventset_release(set);
+    return handle_refuse();
+}
+
+void eventset_release(struct eventset *set)
+{
+    bool is_parked = set->is_enabled && !set->is_running;
+
+    set->claim = is_parked ? (uintptr_t)set->owner->identity + PARKED : 0;
+}
+
+int eventset_begin_change(struct eventset *set)
+{
+    int status = eventset_claim(set);
+
+    if (status != PAPI_OK)
+        return status;
+    if (!set->is_running)
+        groups_disable(set);
+    set->is_changing = true;
+    while (set->visitors)
+        let_others_run();
+    return PAPI_OK;
+}
+
+void eventset_end_change(struct eventset *set)
+{
+    set->is_changing = false;
+    eventset_release(set);
+}
+
+int eventset_check_bound(const struct eventset *set)
+{
+    return set->component != UNBOUND
+               ? PAPI_OK
+               : FAIL(PAPI_ENOCMP, "the event set has no component yet; add an event first");
+}

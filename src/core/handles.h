@@ -1,0 +1,43 @@
+/* From handles to event sets. Looking one up needs no lock; the rest needs the library's. */
+#ifndef TALLY_CORE_HANDLES_H
+#define TALLY_CORE_HANDLES_H
+
+#include "base/compiler.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MAX_EVENT_SETS = 1 << 18 };
+
+struct eventset;
+
+struct handle_table {
+    _Atomic(struct eventset *) *sets;
+    atomic_uint limit; /* no handle from here on was ever given out */
+};
+
+extern HIDDEN struct handle_table handle_table;
+
+/* NULL for a bad handle. A set's memory is only ever reused for another set. */
+ALWAYS_INLINE struct eventset *handle_lookup(int handle)
+{
+    if (UNLIKELY((unsigned)handle >=
+                 atomic_load_explicit(&handle_table.limit, memory_order_acquire)))
+        return NULL;
+    return atomic_load_explicit(&handle_table.sets[(unsigned)handle], memory_order_acquire);
+}
+
+/* Notes why a handle may be bad, and returns PAPI_ENOEVST. Safe in signal handlers. */
+COLD int handle_refuse(void);
+
+int handles_prepare(void);
+
+/* Returns the lowest free handle. */
+int handle_assign(struct eventset *set);
+void handle_free(int handle);
+
+/* The kernel empties the table in every forked child, whether or not fork handlers run. */
+bool handles_were_wiped(void);
+void handles_clear(void);
+
+#endif

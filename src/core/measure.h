@@ -1,0 +1,27 @@
+/*
+ * From counter readings to results, for any set: baselines, scaling, formulas and quality. The
+ * caller holds a visit or a claim. Safe in signal handlers.
+ */
+#ifndef TALLY_CORE_MEASURE_H
+#define TALLY_CORE_MEASURE_H
+
+#include "core/eventset.h"
+
+enum measure_mode { KEEP_COUNTING, AND_RESET };
+
+/*
+ * Stores a result for each event. If a group cannot be read, its events are not counted, the others
+ * are still good, and its error is returned.
+ */
+int measure(struct eventset *set, enum measure_mode mode, struct result *results);
+
+/* Moves every baseline to the present. The groups must be enabled. */
+int measure_rebase(struct eventset *set);
+
+int measure_reset(struct eventset *set);
+int measure_write(struct eventset *set, const long long *values);
+
+/* For callers that get no qualities: warns of a scaled value, and fails for one not counted. */
+int measure_judge(const struct eventset *set, const struct result *results);
+
+#endif

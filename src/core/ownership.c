@@ -1,0 +1,180 @@
+#include "core/ownership.h"
+
+#include "core/counting.h"
+#include "core/groups.h"
+#include "core/handles.h"
+#include "core/members.h"
+
+#include <stdlib.h>
+
+static struct set_list orphans = TAILQ_HEAD_INITIALIZER(orphans);
+static int orphan_count;
+
+/* Never given back to malloc, since a call with a stale handle may still be looking at one. */
+static struct set_list spares = TAILQ_HEAD_INITIALIZER(spares);
+
+static void join_keeper(struct eventset *set, struct thread *keeper)
+{
+    set->keeper = keeper;
+    TAILQ_INSERT_TAIL(keeper ? &keeper->kept : &orphans, set, kept_link);
+    orphan_count += !keeper;
+}
+
+static void leave_keeper(struct eventset *set)
+{
+    TAILQ_REMOVE(set->keeper ? &set->keeper->kept : &orphans, set, kept_link);
+    orphan_count -= !set->keeper;
+}
+
+static void hand_over(struct eventset *set, struct thread *keeper)
+{
+    leave_keeper(set);
+    join_keeper(set, keeper);
+}
+
+int ownership_create_set(void)
+{
+    int status = thread_register();
+
+    if (status != PAPI_OK)
+        return status;
+    if (TAILQ_EMPTY(&spares)) {
+        struct eventset *fresh = calloc(1, sizeof *fresh);
+        if (!fresh)
+            return FAIL_NO_MEMORY();
+        fresh->handle = PAPI_NULL;
+        fresh->component = UNBOUND;
+        TAILQ_INSERT_HEAD(&spares, fresh, kept_link);
+    }
+    struct eventset *set = TAILQ_FIRST(&spares);
+    int handle = handle_assign(set);
+    if (handle < 0)
+        return handle;
+    TAILQ_REMOVE(&spares, set, kept_link);
+    join_keeper(set, this_thread);
+    set->handle = handle;
+    return handle;
+}
+
+static void withdraw(struct eventset *set)
+{
+    handle_free(set->handle);
+    set->handle = PAPI_NULL;
+    leave_keeper(set);
+}
+
+static void recycle(struct eventset *set)
+{
+    members_clear(set);
+    TAILQ_INSERT_HEAD(&spares, set, kept_link);
+}
+
+void ownership_destroy_set(struct eventset *set)
+{
+    withdraw(set);
+    recycle(set);
+}
+
+void ownership_set_owner(struct eventset *set, struct thread *thread)
+{
+    if (set->owner)
+        TAILQ_REMOVE(&set->owner->opened, set, opened_link);
+    set->owner = thread;
+    if (!thread)
+        return;
+    TAILQ_INSERT_TAIL(&thread->opened, set, opened_link);
+    if (!set->keeper)
+        hand_over(set, thread);
+}
+
+/* A claim fails here only if a signal handler jumped out of a call, which left it with this thread.
+ */
+static void seize(struct eventset *set)
+{
+    eventset_begin_change(set);
+    if (set->is_running)
+        counting_finish(set);
+}
+
+static void destroy_or_retire(struct eventset *set)
+{
+    bool is_in_use = set->is_running && set->owner && set->owner != this_thread;
+
+    seize(set);
+    if (is_in_use) {
+        withdraw(set);
+        TAILQ_INSERT_TAIL(&set->owner->retired, set, kept_link);
+    } else {
+        ownership_destroy_set(set);
+    }
+    eventset_end_change(set);
+}
+
+void ownership_free_retired_sets(struct thread *thread)
+{
+    for (struct eventset *set; (set = TAILQ_FIRST(&thread->retired));) {
+        TAILQ_REMOVE(&thread->retired, set, kept_link);
+        recycle(set);
+    }
+}
+
+void ownership_release_thread(struct thread *thread)
+{
+    struct eventset *set;
+
+    ownership_free_retired_sets(thread);
+    while ((set = TAILQ_FIRST(&thread->opened))) {
+        seize(set);
+        groups_close(set);
+        eventset_end_change(set);
+    }
+    while ((set = TAILQ_FIRST(&thread->kept)))
+        hand_over(set, set->owner);
+    while (orphan_count > MAX_ORPHANS)
+        destroy_or_retire(TAILQ_FIRST(&orphans));
+}
+
+static void for_each_set(void (*dispose)(struct eventset *))
+{
+    struct thread *thread;
+
+    while (!TAILQ_EMPTY(&orphans))
+        dispose(TAILQ_FIRST(&orphans));
+    TAILQ_FOREACH(thread, &all_threads, link)
+        while (!TAILQ_EMPTY(&thread->kept))
+            dispose(TAILQ_FIRST(&thread->kept));
+}
+
+void ownership_free_all_sets(void)
+{
+    for_each_set(destroy_or_retire);
+}
+
+/* Whichever threads were using the set did not come along. */
+static void abandon(struct eventset *set)
+{
+    set->claim = 0;
+    set->visitors = 0;
+    set->is_running = false;
+    set->page_reader = set->direct_reader = NULL;
+    groups_abandon(set);
+}
+
+static void abandon_and_destroy(struct eventset *set)
+{
+    abandon(set);
+    ownership_destroy_set(set);
+}
+
+void ownership_forget_parents_sets(void)
+{
+    struct thread *thread;
+    struct eventset *set;
+
+    for_each_set(abandon_and_destroy);
+    TAILQ_FOREACH(thread, &all_threads, link) {
+        TAILQ_FOREACH(set, &thread->retired, kept_link)
+            abandon(set);
+        ownership_free_retired_sets(thread);
+    }
+}

@@ -1,0 +1,42 @@
+/* A record for each thread that used the library. The caller holds the library's lock. */
+#ifndef TALLY_CORE_THREADS_H
+#define TALLY_CORE_THREADS_H
+
+#include "core/components.h"
+
+#include <sys/queue.h>
+
+struct eventset;
+TAILQ_HEAD(set_list, eventset);
+
+struct thread {
+    void *identity; /* arch_thread() */
+    pid_t tid;
+    bool is_registered;
+    unsigned long id;
+    void *user_pointers[PAPI_NUM_TLS];
+    /* The set that it last started, for each component. Only a hint: the set may have moved on. */
+    struct eventset *started[COMPONENT_COUNT];
+    struct set_list kept, opened, retired; /* see ownership.h */
+    TAILQ_ENTRY(thread) link;
+};
+
+TAILQ_HEAD(thread_list, thread);
+extern HIDDEN struct thread_list all_threads;
+
+/* NULL until the thread registers. Reading it needs no lock. */
+extern HIDDEN THREAD_LOCAL struct thread *this_thread;
+
+int thread_register(void);
+int thread_unregister(void);
+void threads_unregister_all(void);
+void threads_forget_others(void);
+
+typedef unsigned long thread_id_function(void);
+
+void threads_set_id_function(thread_id_function *function);
+/* These two need no lock. */
+bool threads_have_ids(void);
+unsigned long thread_id_of_caller(void);
+
+#endif
