@@ -1,0 +1,18 @@
+/* JSON output. These calls exit if memory runs out, so a document is whole or absent. */
+#ifndef TALLY_UTILS_JSON_OUTPUT_H
+#define TALLY_UTILS_JSON_OUTPUT_H
+
+#include <jansson.h>
+
+/* A string from any bytes: those that are not UTF-8 become U+FFFD. */
+json_t *json_text(const char *text);
+
+/* The same, but null for an empty text. */
+json_t *json_text_or_null(const char *text);
+
+/* These take over the value. */
+void json_put(json_t *object, const char *key, json_t *value);
+void json_push(json_t *array, json_t *value);
+void print_json(json_t *document);
+
+#endif

@@ -1,0 +1,43 @@
+#include "program.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <tally.h>
+
+void start_library(void)
+{
+    require(PAPI_library_init(PAPI_VER_CURRENT), "cannot start the library");
+}
+
+const char *failure_cause(int status)
+{
+    const char *cause = tally_last_error();
+
+    return *cause ? cause : PAPI_strerror(status);
+}
+
+void require(int status, const char *what)
+{
+    if (status < 0)
+        errx(EXIT_FAILURE, "%s: %s", what, failure_cause(status));
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+
+    if (!memory)
+        errx(EXIT_FAILURE, "out of memory");
+    return memory;
+}
+
+int finish_program(void)
+{
+    if (PAPI_is_initialized())
+        PAPI_shutdown();
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return EXIT_SUCCESS;
+    warnx("cannot write the output");
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,23 @@
+/* How a utility starts, fails and ends. */
+#ifndef TALLY_UTILS_PROGRAM_H
+#define TALLY_UTILS_PROGRAM_H
+
+#include <stddef.h>
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
+
+void start_library(void);
+
+/* Why the call that has just returned this status failed. */
+const char *failure_cause(int status);
+
+/* Exits with the cause if status is an error; what says what was tried. */
+void require(int status, const char *what);
+
+/* Zeroed memory, or an exit. */
+void *allocate(size_t count, size_t size);
+
+/* Shuts the library down and returns main's result: a failure if any output was lost. */
+int finish_program(void);
+
+#endif
