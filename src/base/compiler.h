@@ -17,6 +17,7 @@
 /* Other models may allocate on first use, which a signal handler cannot afford. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
+#define COMPILER_BARRIER() __asm__ volatile("" ::: "memory")
 #define LOAD_RELAXED(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
 #define STORE_RELAXED(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
 

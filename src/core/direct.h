@@ -66,7 +66,7 @@ ALWAYS_INLINE bool pages_read(const struct group *group, long long *values)
 
     do {
         /* The base comes first, in case a signal handler resets the set. */
-        uint64_t base = ((const volatile uint64_t *)group->base.values)[i], count;
+        uint64_t base = group->base.values[i], count;
         if (!perf_page_count(group->pages[i], &count))
             return false;
         values[i] = (long long)(count - base);
@@ -76,11 +76,8 @@ ALWAYS_INLINE bool pages_read(const struct group *group, long long *values)
 
 ALWAYS_INLINE void pages_rebase_times(struct group *group)
 {
-    uint64_t enabled, running;
-
-    group->base_lacks_clock = !perf_page_times(group->pages[0], &enabled, &running);
-    group->base.enabled = enabled;
-    group->base.running = running;
+    perf_page_stamp(group->pages[0], &group->base.enabled, &group->base.running,
+                    &group->base_stamp);
 }
 
 /* After a failure the base is in pieces, and must be taken in another way. */
@@ -102,17 +99,15 @@ ALWAYS_INLINE void add_and_rebase(struct group *group, const uint64_t *counts, l
 
 ALWAYS_INLINE bool pages_accum(struct group *group, long long *values)
 {
-    uint64_t counts[MAX_GROUP_SIZE], enabled, running;
+    uint64_t counts[MAX_GROUP_SIZE];
 
-    if (!pages_count(group, counts))
+    if (!pages_count(group, counts) || !pages_missed_nothing(group))
         return false;
-    bool has_clock = perf_page_times(group->pages[0], &enabled, &running);
-    if (UNLIKELY(enabled - running != lost_time(&group->base)))
-        return false;
+    uint64_t lost = lost_time(&group->base);
+    pages_rebase_times(group);
+    /* Time lost since the counts were read belongs to the new interval. */
+    group->base.enabled = group->base.running + lost;
     add_and_rebase(group, counts, values);
-    group->base.enabled = enabled;
-    group->base.running = running;
-    group->base_lacks_clock = !has_clock;
     return true;
 }
 
@@ -135,7 +130,7 @@ ALWAYS_INLINE bool direct_read(const struct group *group, long long *values)
 
 ALWAYS_INLINE int direct_rebase(struct group *group)
 {
-    group->base_lacks_clock = false;
+    group->base_stamp.clock.capabilities = 0;
     return group->counters->ops->read(group->counters, &group->base);
 }
 
@@ -148,7 +143,7 @@ ALWAYS_INLINE bool direct_accum(struct group *group, long long *values)
     add_and_rebase(group, now.values, values);
     group->base.enabled = now.enabled;
     group->base.running = now.running;
-    group->base_lacks_clock = false;
+    group->base_stamp.clock.capabilities = 0;
     return true;
 }
 

@@ -28,12 +28,12 @@ struct result {
 struct group {
     struct reading base; /* what the counters showed at the last start or reset */
     perf_page *pages[MAX_GROUP_SIZE];
+    struct perf_stamp base_stamp; /* how old the times in base were */
     struct counters *counters;
     int size;
     int first; /* how many members the groups before it have */
     int component;
     bool has_pages;
-    bool base_lacks_clock; /* of the base's two times, only the difference is right */
     const struct native *members[MAX_GROUP_SIZE];
 };
 

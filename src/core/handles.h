@@ -11,9 +11,10 @@ enum { MAX_EVENT_SETS = 1 << 18 };
 
 struct eventset;
 
+/* Aligned to the largest page, since the kernel is asked to treat it specially. */
 struct handle_table {
-    _Atomic(struct eventset *) *sets;
-    atomic_uint limit; /* no handle from here on was ever given out */
+    _Alignas(65536) bool is_intact;
+    _Atomic(struct eventset *) sets[MAX_EVENT_SETS];
 };
 
 extern HIDDEN struct handle_table handle_table;
@@ -21,16 +22,14 @@ extern HIDDEN struct handle_table handle_table;
 /* NULL for a bad handle. A set's memory is only ever reused for another set. */
 ALWAYS_INLINE struct eventset *handle_lookup(int handle)
 {
-    if (UNLIKELY((unsigned)handle >=
-                 atomic_load_explicit(&handle_table.limit, memory_order_acquire)))
-        return NULL;
-    return atomic_load_explicit(&handle_table.sets[(unsigned)handle], memory_order_acquire);
+    return LIKELY((unsigned)handle < MAX_EVENT_SETS) ? LOAD_RELAXED(handle_table.sets[handle])
+                                                     : NULL;
 }
 
 /* Notes why a handle may be bad, and returns PAPI_ENOEVST. Safe in signal handlers. */
 COLD int handle_refuse(void);
 
-int handles_prepare(void);
+void handles_prepare(void);
 
 /* Returns the lowest free handle. */
 int handle_assign(struct eventset *set);
@@ -38,6 +37,5 @@ void handle_free(int handle);
 
 /* The kernel empties the table in every forked child, whether or not fork handlers run. */
 bool handles_were_wiped(void);
-void handles_clear(void);
 
 #endif

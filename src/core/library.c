@@ -19,7 +19,7 @@ static THREAD_LOCAL int lock_depth;
 
 static void drop_parents_state(void)
 {
-    handles_clear();
+    handles_prepare();
     ownership_forget_parents_sets();
     threads_forget_others();
 }
@@ -82,8 +82,7 @@ int library_init(void)
 {
     int status = is_initialized ? PAPI_OK : components_prepare();
 
-    if (status == PAPI_OK)
-        status = handles_prepare();
+    handles_prepare();
     if (status == PAPI_OK)
         status = thread_register();
     if (status == PAPI_OK)

@@ -13,14 +13,14 @@ static bool can_use_pages(const struct eventset *set, const struct group *group)
 }
 
 static int take_reading(const struct eventset *set, const struct group *group, struct reading *now,
-                        bool *lacks_clock)
+                        struct perf_stamp *stamp)
 {
     if (can_use_pages(set, group) && pages_count(group, now->values)) {
-        *lacks_clock = !perf_page_times(group->pages[0], &now->enabled, &now->running);
-        if (!*lacks_clock || lost_time(now) == lost_time(&group->base))
+        perf_page_stamp(group->pages[0], &now->enabled, &now->running, stamp);
+        if (group->pages[0]->cap_user_time || lost_time(now) == lost_time(&group->base))
             return PAPI_OK;
     }
-    *lacks_clock = false;
+    stamp->clock.capabilities = 0;
     return group->counters->ops->read(group->counters, now);
 }
 
@@ -31,27 +31,37 @@ static long long scale_up(int64_t count, double factor)
     return scaled < 0x1p63 ? (long long)scaled : LLONG_MAX;
 }
 
-static void store_members(struct group *group, const struct reading *now, struct result *members)
+/* Marks a group that lost its counters for a while, and returns the factor that makes up for it. */
+static double assess_loss(struct group *group, const struct reading *now,
+                          const struct perf_stamp *stamp, struct result *mark)
 {
-    int64_t lost = advance(lost_time(now), lost_time(&group->base));
-    int64_t running = advance(now->running, group->base.running);
-    struct result mark = {0};
-    double factor = 0;
+    uint64_t age, base_age;
+    bool base_has_clock = perf_stamp_age(&group->base_stamp, &base_age);
 
-    if (lost && running) {
-        factor = (double)(lost + running) / (double)running;
-        mark.missed = (float)((double)lost / (double)(lost + running));
-        mark.quality = group->base_lacks_clock ? TALLY_ESTIMATED : TALLY_SCALED;
-    } else if (lost) {
-        mark = (struct result){.missed = 1, .quality = TALLY_NOT_COUNTED};
-    }
-    /* This group does lose its counters, so its later baselines need the kernel's true times. */
-    if (lost && group->base_lacks_clock)
+    perf_stamp_age(stamp, &age);
+    double lost = (double)advance(lost_time(now), lost_time(&group->base));
+    double running = (double)advance(now->running + age, group->base.running + base_age);
+    /* It may well happen again, so later baselines need the kernel's true times. */
+    if (!base_has_clock)
         group->has_pages = false;
+    mark->missed = running > 0 ? (float)(lost / (lost + running)) : 1;
+    mark->quality = running <= 0     ? TALLY_NOT_COUNTED
+                    : base_has_clock ? TALLY_SCALED
+                                     : TALLY_ESTIMATED;
+    return running > 0 ? (lost + running) / running : 0;
+}
+
+static void store_members(struct group *group, const struct reading *now,
+                          const struct perf_stamp *stamp, struct result *members)
+{
+    bool has_loss = advance(lost_time(now), lost_time(&group->base)) > 0;
+    struct result mark = {0};
+    double factor = has_loss ? assess_loss(group, now, stamp, &mark) : 1;
+
     for (int i = 0; i < group->size; i++) {
         int64_t count = advance(now->values[i], group->base.values[i]);
         members[i] = mark;
-        members[i].value = lost ? scale_up(count, factor) : count;
+        members[i].value = has_loss ? scale_up(count, factor) : count;
     }
 }
 
@@ -59,19 +69,19 @@ static int measure_group(const struct eventset *set, struct group *group, enum m
                          struct result *members)
 {
     struct reading now;
-    bool lacks_clock;
-    int status = take_reading(set, group, &now, &lacks_clock);
+    struct perf_stamp stamp = {0};
+    int status = take_reading(set, group, &now, &stamp);
 
     if (status != PAPI_OK) {
         for (int i = 0; i < group->size; i++)
             members[i] = (struct result){.missed = 1, .quality = TALLY_NOT_COUNTED};
         return status;
     }
-    store_members(group, &now, members);
+    store_members(group, &now, &stamp, members);
     if (mode == AND_RESET) {
         memcpy(&group->base, &now,
                offsetof(struct reading, values) + (size_t)group->size * sizeof *now.values);
-        group->base_lacks_clock = lacks_clock;
+        group->base_stamp = stamp;
     }
     return PAPI_OK;
 }
