@@ -1,0 +1,106 @@
+#include "support/test.h"
+
+void init_library(void)
+{
+    CHECK_EQ(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);
+}
+
+int code_of(const char *name)
+{
+    int code = 0;
+
+    check_equal(CHECK_SITE(name), PAPI_event_name_to_code(name, &code), PAPI_OK);
+    return code;
+}
+
+int empty_set(void)
+{
+    int set = PAPI_NULL;
+
+    if (!PAPI_is_initialized())
+        init_library();
+    CHECK_OK(PAPI_create_eventset(&set));
+    return set;
+}
+
+int new_set(const char *const names[])
+{
+    int set = empty_set();
+
+    for (; *names; names++)
+        check_equal(CHECK_SITE(*names), PAPI_add_named_event(set, *names), PAPI_OK);
+    return set;
+}
+
+const char *instruction_spelling(int index)
+{
+    static const char *const spellings[INSTRUCTION_SPELLINGS] = {
+        "perf::INSTRUCTIONS",
+        "perf::INSTRUCTIONS:u",
+        "perf::INSTRUCTIONS:u=1",
+        "perf::INSTRUCTIONS:u:k=0",
+        "perf::INSTRUCTIONS:u=1:k=0",
+        "perf::INSTRUCTIONS:k=0:u",
+        "perf::PERF_COUNT_HW_INSTRUCTIONS",
+        "perf::PERF_COUNT_HW_INSTRUCTIONS:u",
+        "perf::PERF_COUNT_HW_INSTRUCTIONS:u=1",
+        "perf::PERF_COUNT_HW_INSTRUCTIONS:u:k=0",
+        "perf::PERF_COUNT_HW_INSTRUCTIONS:u=1:k=0",
+        "perf::PERF_COUNT_HW_INSTRUCTIONS:k=0:u",
+    };
+
+    CHECK(index >= 0 && index < INSTRUCTION_SPELLINGS);
+    return spellings[index];
+}
+
+int instruction_set(int size)
+{
+    int set = empty_set();
+
+    for (int i = 0; i < size; i++)
+        CHECK_OK(PAPI_add_named_event(set, instruction_spelling(i)));
+    return set;
+}
+
+void measure(int set, void (*work)(long long), long long amount, long long *values)
+{
+    int started = PAPI_start(set);
+    work(amount);
+    int stopped = started == PAPI_OK ? PAPI_stop(set, values) : PAPI_OK;
+
+    CHECK_OK(started);
+    CHECK_OK(stopped);
+}
+
+long long least_count(int set, void (*work)(long long), long long amount)
+{
+    long long values[MAX_TEST_EVENTS] = {0}, least = LLONG_MAX;
+
+    for (int trial = 0; trial < 5; trial++) {
+        measure(set, work, amount, values);
+        least = values[0] < least ? values[0] : least;
+    }
+    return least;
+}
+
+long long read_first(int set)
+{
+    long long values[MAX_TEST_EVENTS];
+
+    CHECK_OK(PAPI_read(set, values));
+    return values[0];
+}
+
+int state_of(int set)
+{
+    int state = 0;
+
+    CHECK_OK(PAPI_state(set, &state));
+    return state;
+}
+
+void restart_often(int set)
+{
+    for (int round = 0; round < 20; round++)
+        measure(set, run_loop, 1, NULL);
+}

@@ -1,0 +1,46 @@
+/* Steps that most tests take with the library. Each checks its own calls. */
+#ifndef TALLY_CTESTS_SUPPORT_LIBRARY_H
+#define TALLY_CTESTS_SUPPORT_LIBRARY_H
+
+#define EVENTS(...) ((const char *const[]){__VA_ARGS__, 0})
+
+/* Every backend counts these. */
+#define FAULTS "perf::PAGE-FAULTS"
+#define MINOR_FAULTS "perf::MINOR-FAULTS"
+#define MAJOR_FAULTS "perf::MAJOR-FAULTS"
+#define CPU_TIME "perf::TASK-CLOCK"
+#define SWITCHES "perf::CONTEXT-SWITCHES"
+
+enum {
+    MAX_TEST_EVENTS = 64,
+    /* Faults that code and stack may add on first use. Workloads are much larger. */
+    STRAY_FAULTS = 60,
+    /* Instructions that the library and the calls around a workload may add. */
+    STRAY_INSTRUCTIONS = 200,
+    INSTRUCTION_SPELLINGS = 12
+};
+
+#define CHECK_FAULTS(value, pages) CHECK_RANGE(value, pages, (pages) + STRAY_FAULTS)
+
+void init_library(void);
+int code_of(const char *name);
+
+/* These initialise the library if need be. */
+int empty_set(void);
+int new_set(const char *const names[]);
+/* A set of distinct events that all count instructions in user mode. */
+int instruction_set(int size);
+const char *instruction_spelling(int index);
+
+/* Starts the set, does the work and stops it. */
+void measure(int set, void (*work)(long long), long long amount, long long *values);
+/* The first event's least count in a few measurements, which leaves out first-use effects. */
+long long least_count(int set, void (*work)(long long), long long amount);
+/* The first event's value by PAPI_read. */
+long long read_first(int set);
+int state_of(int set);
+
+/* Restarts the set until the library would leave it counting after a stop. */
+void restart_often(int set);
+
+#endif

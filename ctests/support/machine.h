@@ -1,0 +1,40 @@
+/* What the machine offers, found out from the kernel and never from the library under test. */
+#ifndef TALLY_CTESTS_SUPPORT_MACHINE_H
+#define TALLY_CTESTS_SUPPORT_MACHINE_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+
+/* Counts the calling thread in user mode, at once. */
+struct perf_event_attr kernel_event(unsigned type, unsigned config);
+/* Returns a descriptor, or -1. */
+int open_kernel_event(struct perf_event_attr attr, int leader);
+
+bool may_open_events(void);
+bool may_count_kernel(void);
+/* Whether perf_event should be the backend: it works, and TALLY_BACKEND chooses no other. */
+bool uses_perf_event(void);
+/* Whether, besides, there are hardware counters. */
+bool uses_pmu(void);
+/* Whether, besides, the kernel lets threads read them with no system call. */
+bool uses_user_reads(void);
+
+/* These skip the test if the need is not met. */
+void need_perf_event(void);
+void need_pmu(void);
+void need_no_pmu(void);
+void need_user_reads(void);
+/* Real CPUs add a count for each interrupt, and have other users. */
+void need_emulated_pmu(void);
+
+/* Takes hardware counters from the calling thread with pinned events. */
+struct hog {
+    int count;
+    int fds[64];
+};
+
+/* Takes all the counters that can count instructions, save some. */
+struct hog hog_counters(int spared);
+void release_counters(struct hog *hog);
+
+#endif

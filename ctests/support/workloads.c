@@ -1,0 +1,61 @@
+#include "support/test.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+void run_loop(long long passes)
+{
+#if defined(__aarch64__)
+    __asm__ volatile("1: subs %0, %0, #1\n b.ne 1b" : "+r"(passes) : : "cc");
+#elif defined(__x86_64__)
+    __asm__ volatile("1: dec %0\n jnz 1b" : "+r"(passes) : : "cc");
+#else
+    while (--passes)
+        __asm__ volatile("");
+#endif
+}
+
+void touch_pages(long long count)
+{
+    size_t page = sysconf(_SC_PAGESIZE), size = count * page;
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (memory == MAP_FAILED)
+        test_fail(CHECK_SITE("mmap"), "failed");
+    /* A huge page would serve many touches with one fault. */
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    for (size_t offset = 0; offset < size; offset += page)
+        ((volatile char *)memory)[offset] = 1;
+    munmap(memory, size);
+}
+
+long long thread_cpu_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000 * MILLISECOND + now.tv_nsec;
+}
+
+void burn_cpu(long long nanoseconds)
+{
+    for (long long end = thread_cpu_ns() + nanoseconds; thread_cpu_ns() < end;)
+        run_loop(50000);
+}
+
+static long voluntary_switches(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* On a busy machine a short sleep may be over before the thread has left the CPU. */
+void sleep_times(long long count)
+{
+    for (long long end = voluntary_switches() + count; voluntary_switches() < end;)
+        usleep(200);
+}

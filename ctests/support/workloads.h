@@ -1,0 +1,21 @@
+/* Work whose counts are known. */
+#ifndef TALLY_CTESTS_SUPPORT_WORKLOADS_H
+#define TALLY_CTESTS_SUPPORT_WORKLOADS_H
+
+#define MILLISECOND 1000000LL
+
+/* Two instructions a pass, and a constant. passes must be positive. */
+void run_loop(long long passes);
+
+/* One minor fault in user mode for each page. */
+void touch_pages(long long count);
+
+/* Uses at least this much of the calling thread's CPU time. */
+void burn_cpu(long long nanoseconds);
+
+/* At least one context switch each. */
+void sleep_times(long long count);
+
+long long thread_cpu_ns(void);
+
+#endif
