@@ -1,0 +1,238 @@
+/*
+ * What each PAPI call costs. It uses only the PAPI interface, so it measures any implementation.
+ *
+ *     cost EVENT...
+ *
+ * Prints "name nanoseconds ratio" lines. Each batch of calls is followed by a batch of bare read(2)
+ * calls on a group of the same events, and the ratio is the median over those pairs, so a drifting
+ * clock rate or a busy neighbour cancels out. With COST_UNIT=instructions it prints "name count",
+ * in user plus kernel instructions. first_reading is a single sample, from before init; empty_pair
+ * is what the first event counts between a start and a stop with nothing in between.
+ */
+#include <err.h>
+#include <linux/perf_event.h>
+#include <papi.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BATCH = 200, MAX_EVENTS = 8, GROUP_HEADER_WORDS = 3 };
+
+/* Instruction counts repeat exactly; times need more samples. */
+enum { COUNTED_ROUNDS = 21, TIMED_ROUNDS = 301 };
+
+struct subject {
+    int set;
+    long long values[MAX_EVENTS];
+    int bare_group; /* the leader's descriptor */
+};
+
+typedef void batch_function(struct subject *subject);
+
+/* Counts this thread's instructions; -1 when costs are times. */
+static int meter = -1;
+
+static void must(int status, const char *what)
+{
+    if (status < 0)
+        errx(EXIT_FAILURE, "%s: %s", what, PAPI_strerror(status));
+}
+
+static int open_event(struct perf_event_attr attr, int group, const char *what)
+{
+    attr.size = sizeof attr;
+    int descriptor = (int)syscall(SYS_perf_event_open, &attr, 0, -1, group, 0);
+    if (descriptor < 0)
+        err(EXIT_FAILURE, "cannot open %s", what);
+    return descriptor;
+}
+
+static struct perf_event_attr bare_event(const char *name)
+{
+    static const struct {
+        const char *name;
+        unsigned type, config;
+    } known[] = {
+        {"PAPI_TOT_INS", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+        {"PAPI_TOT_CYC", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+        {"PAPI_BR_INS", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+        {"PAPI_BR_MSP", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
+        {"perf::TASK-CLOCK", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
+        {"perf::CPU-CLOCK", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK},
+        {"perf::PAGE-FAULTS", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
+        {"perf::MINOR-FAULTS", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN},
+        {"perf::MAJOR-FAULTS", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ},
+        {"perf::CONTEXT-SWITCHES", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES},
+    };
+
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (strcasecmp(name, known[i].name) == 0)
+            return (struct perf_event_attr){.type = known[i].type, .config = known[i].config};
+    warnx("page faults stand in for %s in the bare group", name);
+    return (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                    .config = PERF_COUNT_SW_PAGE_FAULTS};
+}
+
+static int open_bare_group(char **names)
+{
+    int leader = -1;
+
+    for (; *names; names++) {
+        struct perf_event_attr attr = bare_event(*names);
+        attr.exclude_kernel = attr.exclude_hv = 1;
+        attr.read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+        int descriptor = open_event(attr, leader, *names);
+        if (leader < 0)
+            leader = descriptor;
+    }
+    return leader;
+}
+
+static bool is_timed(void)
+{
+    return meter < 0;
+}
+
+static int64_t now(void)
+{
+    struct timespec time;
+    int64_t instructions;
+
+    if (is_timed()) {
+        clock_gettime(CLOCK_MONOTONIC, &time);
+        return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    }
+    if (read(meter, &instructions, sizeof instructions) != sizeof instructions)
+        err(EXIT_FAILURE, "cannot read the instruction counter");
+    return instructions;
+}
+
+/* The loop is inside, so that no indirect call is charged to the operation. */
+#define DEFINE_BATCH(name, statements)                                                             \
+    static void name(struct subject *subject)                                                      \
+    {                                                                                              \
+        (void)subject;                                                                             \
+        for (int i = 0; i < BATCH; i++) {                                                          \
+            statements;                                                                            \
+        }                                                                                          \
+    }
+
+DEFINE_BATCH(reads, must(PAPI_read(subject->set, subject->values), "read"))
+DEFINE_BATCH(accums, must(PAPI_accum(subject->set, subject->values), "accum"))
+DEFINE_BATCH(resets, must(PAPI_reset(subject->set), "reset"))
+DEFINE_BATCH(starts_and_stops, must(PAPI_start(subject->set), "start");
+             must(PAPI_stop(subject->set, subject->values), "stop"))
+DEFINE_BATCH(clock_reads, PAPI_get_real_nsec())
+
+static void bare_reads(struct subject *subject)
+{
+    uint64_t words[GROUP_HEADER_WORDS + MAX_EVENTS];
+
+    for (int i = 0; i < BATCH; i++)
+        if (read(subject->bare_group, words, sizeof words) <= 0)
+            err(EXIT_FAILURE, "cannot read the bare group");
+}
+
+static double cost_per_call(batch_function *batch, struct subject *subject)
+{
+    int64_t before = now();
+    int64_t meter_cost = now() - before;
+
+    before = now();
+    batch(subject);
+    return (double)(now() - before - meter_cost) / BATCH;
+}
+
+static int by_value(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+static double median(double *samples, size_t count)
+{
+    qsort(samples, count, sizeof *samples, by_value);
+    return samples[count / 2];
+}
+
+static void measure(const char *name, batch_function *batch, struct subject *subject)
+{
+    double costs[TIMED_ROUNDS], ratios[TIMED_ROUNDS];
+    size_t rounds = is_timed() ? TIMED_ROUNDS : COUNTED_ROUNDS;
+
+    for (size_t round = 0; round < rounds; round++) {
+        costs[round] = cost_per_call(batch, subject);
+        if (is_timed())
+            ratios[round] = costs[round] / cost_per_call(bare_reads, subject);
+    }
+    printf("%s %.0f", name, median(costs, rounds));
+    if (is_timed())
+        printf(" %.2f", median(ratios, rounds));
+    putchar('\n');
+}
+
+static void measure_first_reading(struct subject *subject, char **names)
+{
+    int64_t before = now();
+
+    must(PAPI_library_init(PAPI_VER_CURRENT), "init");
+    must(PAPI_create_eventset(&subject->set), "create");
+    for (; *names; names++)
+        must(PAPI_add_named_event(subject->set, *names), *names);
+    must(PAPI_start(subject->set), "start");
+    must(PAPI_read(subject->set, subject->values), "read");
+    printf("first_reading %lld\n", (long long)(now() - before));
+}
+
+static void measure_empty_pair(struct subject *subject)
+{
+    double counts[COUNTED_ROUNDS];
+
+    for (size_t round = 0; round < COUNTED_ROUNDS; round++) {
+        int started = PAPI_start(subject->set);
+        int stopped = PAPI_stop(subject->set, subject->values);
+        must(started, "start");
+        must(stopped, "stop");
+        counts[round] = (double)subject->values[0];
+    }
+    printf("empty_pair %.0f\n", median(counts, COUNTED_ROUNDS));
+}
+
+int main(int argc, char **argv)
+{
+    const char *unit = getenv("COST_UNIT");
+    struct subject subject = {.set = PAPI_NULL};
+    char **names = argv + 1;
+
+    if (argc < 2 || argc > 1 + MAX_EVENTS || names[0][0] == '-')
+        errx(2, "usage: [COST_UNIT=instructions] cost EVENT... (at most %d)", MAX_EVENTS);
+    if (unit && strcmp(unit, "instructions") != 0)
+        errx(2, "COST_UNIT must be \"instructions\" or unset");
+    if (unit)
+        meter = open_event(bare_event("PAPI_TOT_INS"), -1, "the instruction counter");
+
+    measure_first_reading(&subject, names);
+    if (is_timed())
+        subject.bare_group = open_bare_group(names);
+    measure("read", reads, &subject);
+    measure("accum", accums, &subject);
+    measure("reset", resets, &subject);
+    must(PAPI_stop(subject.set, subject.values), "stop");
+    measure("start_stop", starts_and_stops, &subject);
+    measure_empty_pair(&subject);
+    must(PAPI_cleanup_eventset(subject.set), "cleanup");
+    measure("real_nsec", clock_reads, &subject);
+    /* Opened only now, since it would compete with the set for the cycle counter. */
+    if (!is_timed())
+        subject.bare_group = open_bare_group(names);
+    measure("floor_read_syscall", bare_reads, &subject);
+    return EXIT_SUCCESS;
+}
