@@ -13,8 +13,8 @@ struct eventset;
 
 /* Aligned to the largest page, since the kernel is asked to treat it specially. */
 struct handle_table {
-    _Alignas(65536) bool is_intact;
-    _Atomic(struct eventset *) sets[MAX_EVENT_SETS];
+    _Alignas(65536) _Atomic(struct eventset *) sets[MAX_EVENT_SETS];
+    bool is_intact;
 };
 
 extern HIDDEN struct handle_table handle_table;
