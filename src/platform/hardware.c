@@ -42,7 +42,15 @@ static int cpu_number(hwloc_topology_t topology, const char *name)
     return (int)strtol(cpu_fact(topology, name), NULL, 0);
 }
 
-static void describe_arm_model(hwloc_topology_t topology, int implementer, PAPI_hw_info_t *info)
+/* hwloc 2.9 collects no facts about 64-bit Arm CPUs. */
+static int cpuinfo_number(const char *cpuinfo, const char *key)
+{
+    const char *value = file_field(cpuinfo, key);
+
+    return value ? (int)strtol(value, NULL, 0) : 0;
+}
+
+static void describe_arm_model(const char *cpuinfo, int implementer, PAPI_hw_info_t *info)
 {
     info->vendor = PAPI_VENDOR_ARM;
     TEXT_COPY(info->vendor_string, "ARM");
@@ -51,10 +59,10 @@ static void describe_arm_model(hwloc_topology_t topology, int implementer, PAPI_
             info->vendor = implementer;
             TEXT_COPY(info->vendor_string, vendors[i].name);
         }
-    info->cpuid_family = cpu_number(topology, "CPUArchitecture");
-    info->cpuid_model = cpu_number(topology, "CPUPart");
-    info->cpuid_stepping = cpu_number(topology, "CPUVariant");
-    info->revision = (float)cpu_number(topology, "CPURevision");
+    info->cpuid_family = cpuinfo_number(cpuinfo, "CPU architecture");
+    info->cpuid_model = cpuinfo_number(cpuinfo, "CPU part");
+    info->cpuid_stepping = cpuinfo_number(cpuinfo, "CPU variant");
+    info->revision = (float)cpuinfo_number(cpuinfo, "CPU revision");
     if (!*info->model_string)
         snprintf(info->model_string, sizeof info->model_string, "Armv%d part %#x",
                  info->cpuid_family, (unsigned)info->cpuid_model);
@@ -76,11 +84,14 @@ static void describe_other_model(hwloc_topology_t topology, PAPI_hw_info_t *info
 
 static void describe_model(hwloc_topology_t topology, PAPI_hw_info_t *info)
 {
-    int implementer = cpu_number(topology, "CPUImplementer");
+    char cpuinfo[4096] = "";
+
+    system_file_read("/proc/cpuinfo", cpuinfo, sizeof cpuinfo);
+    int implementer = cpuinfo_number(cpuinfo, "CPU implementer");
 
     TEXT_COPY(info->model_string, cpu_fact(topology, "CPUModel"));
     if (implementer)
-        describe_arm_model(topology, implementer, info);
+        describe_arm_model(cpuinfo, implementer, info);
     else
         describe_other_model(topology, info);
     info->model = info->cpuid_model;

@@ -82,7 +82,8 @@ void print_machine_header(const char *title)
     print_fact("PAPI version", "%s", interface_version());
     print_fact("Operating system", "%s", machine.system);
     print_processor(machine.hardware);
-    print_fact("Number Hardware Counters", "%d", machine.backend->num_cntrs);
+    print_fact("Number Hardware Counters", "%d%s", machine.backend->num_cntrs,
+               PAPI_query_named_event("perf::CYCLES") == PAPI_OK ? "" : " (software events only)");
     print_fact("Max Multiplex Counters", "%d", machine.backend->num_mpx_cntrs);
     print_fact("Fast counter read (rdpmc)", "%s",
                machine.backend->fast_counter_read ? "yes" : "no");
