@@ -62,7 +62,7 @@ int instruction_set(int size)
     return set;
 }
 
-void measure(int set, void (*work)(long long), long long amount, long long *values)
+void count_work(int set, void (*work)(long long), long long amount, long long *values)
 {
     int started = PAPI_start(set);
     work(amount);
@@ -77,7 +77,7 @@ long long least_count(int set, void (*work)(long long), long long amount)
     long long values[MAX_TEST_EVENTS] = {0}, least = LLONG_MAX;
 
     for (int trial = 0; trial < 5; trial++) {
-        measure(set, work, amount, values);
+        count_work(set, work, amount, values);
         least = values[0] < least ? values[0] : least;
     }
     return least;
@@ -102,5 +102,5 @@ int state_of(int set)
 void restart_often(int set)
 {
     for (int round = 0; round < 20; round++)
-        measure(set, run_loop, 1, NULL);
+        count_work(set, run_loop, 1, NULL);
 }

@@ -33,7 +33,7 @@ int instruction_set(int size);
 const char *instruction_spelling(int index);
 
 /* Starts the set, does the work and stops it. */
-void measure(int set, void (*work)(long long), long long amount, long long *values);
+void count_work(int set, void (*work)(long long), long long amount, long long *values);
 /* The first event's least count in a few measurements, which leaves out first-use effects. */
 long long least_count(int set, void (*work)(long long), long long amount);
 /* The first event's value by PAPI_read. */

@@ -113,6 +113,8 @@ void need_emulated_pmu(void)
     need_pmu();
     if (!getenv("PMU_VM"))
         SKIP("it needs the exact counts of the emulated PMU");
+    if (sysconf(_SC_NPROCESSORS_ONLN) > 1)
+        SKIP("an emulated CPU also counts what the others run meanwhile");
 }
 
 struct hog hog_counters(int spared)

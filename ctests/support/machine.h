@@ -24,7 +24,7 @@ void need_perf_event(void);
 void need_pmu(void);
 void need_no_pmu(void);
 void need_user_reads(void);
-/* Real CPUs add a count for each interrupt, and have other users. */
+/* The guest with one CPU. Real CPUs add a count for each interrupt, and have other users. */
 void need_emulated_pmu(void);
 
 /* Takes hardware counters from the calling thread with pinned events. */

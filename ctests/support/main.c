@@ -58,9 +58,12 @@ static bool ends_in_time(pid_t child, const struct test *test, const sigset_t *e
     limit.tv_sec *= test->is_long ? LONG_TEST_FACTOR : 1;
     while (in_time && waitpid(child, status, WNOHANG) == 0)
         in_time = sigtimedwait(exits, NULL, &limit) >= 0 || errno != EAGAIN;
-    kill(-child, SIGKILL);
-    if (!in_time)
+    if (!in_time) {
+        /* It may not have made its process group yet. */
+        kill(child, SIGKILL);
         waitpid(child, status, 0);
+    }
+    kill(-child, SIGKILL);
     return in_time;
 }
 
