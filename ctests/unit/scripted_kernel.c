@@ -1,0 +1,86 @@
+#include "unit/scripted_kernel.h"
+
+#include "support/test.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+long __real_syscall(long number, ...);
+long __wrap_syscall(long number, ...);
+void *__real_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
+void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
+
+struct kernel_script kernel_script;
+
+static bool is_scripted;
+static struct scripted_event events[512];
+static int event_count;
+
+void use_scripted_kernel(void)
+{
+    need_perf_event();
+    use_fake_counters();
+    is_scripted = true;
+}
+
+struct scripted_event *scripted_event(uint64_t config)
+{
+    for (int i = event_count - 1; i >= 0; i--)
+        if (events[i].attr.config == config)
+            return &events[i];
+    test_fail(CHECK_SITE("the event"), "was never opened");
+}
+
+static long open_stand_in(const struct perf_event_attr *attr, long tid, int leader, long flags)
+{
+    struct perf_event_attr faults = kernel_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+
+    if (attr->config1 && kernel_script.config1_error) {
+        errno = kernel_script.config1_error;
+        return -1;
+    }
+    faults.disabled = attr->disabled;
+    faults.read_format = attr->read_format;
+    int fd = (int)__real_syscall(SYS_perf_event_open, &faults, tid, -1, leader, flags);
+    CHECK(event_count < LENGTH(events));
+    events[event_count] = (struct scripted_event){
+        .attr = *attr, .fd = fd, .leader = leader, .counter = event_count % FAKE_COUNTERS};
+    event_count++;
+    return fd;
+}
+
+long __wrap_syscall(long number, ...)
+{
+    va_list list;
+    long rest[5];
+
+    va_start(list, number);
+    void *first = va_arg(list, void *);
+    for (int i = 0; i < LENGTH(rest); i++)
+        rest[i] = va_arg(list, long);
+    va_end(list);
+    if (is_scripted && number == SYS_perf_event_open &&
+        ((struct perf_event_attr *)first)->type != PERF_TYPE_SOFTWARE)
+        return open_stand_in(first, rest[0], (int)rest[2], rest[3]);
+    return __real_syscall(number, first, rest[0], rest[1], rest[2], rest[3], rest[4]);
+}
+
+/* The library maps an event straight after opening it. */
+void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    struct scripted_event *event = event_count ? &events[event_count - 1] : NULL;
+
+    if (!event || event->fd != fd)
+        return __real_mmap(address, size, protection, flags, fd, offset);
+    if (kernel_script.mmap_error) {
+        errno = kernel_script.mmap_error;
+        return MAP_FAILED;
+    }
+    event->page =
+        __real_mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(event->page != MAP_FAILED);
+    fake_page_init(event->page, event->counter, 48);
+    return event->page;
+}

@@ -1,0 +1,27 @@
+/*
+ * Stands between the library and perf_event_open. A hardware event gets a page in plain memory,
+ * which names a fake counter. Its descriptor is that of a real page-fault event, because the
+ * library makes its reads and ioctls without the C library.
+ */
+#ifndef TALLY_CTESTS_UNIT_SCRIPTED_KERNEL_H
+#define TALLY_CTESTS_UNIT_SCRIPTED_KERNEL_H
+
+#include "unit/fake_counters.h"
+
+struct scripted_event {
+    struct perf_event_attr attr; /* as the library gave it */
+    struct perf_event_mmap_page *page;
+    int fd, leader, counter;
+};
+
+extern struct kernel_script {
+    int config1_error; /* an errno value for events that set config1 */
+    int mmap_error;
+} kernel_script;
+
+void use_scripted_kernel(void);
+
+/* The last hardware event that was opened with this config. */
+struct scripted_event *scripted_event(uint64_t config);
+
+#endif
