@@ -83,7 +83,9 @@ static int join(struct counters *counters, const struct native_event *event)
 
     if (!may_follow(&group->members[0].attr, &attr))
         return COUNTERS_FOREIGN;
-    int result = perf_group_add(group, &attr, wants_user_reads(&attr, target));
+    int result = !counters->is_scarce || perf_group_has_room(group, &attr)
+                     ? perf_group_add(group, &attr, wants_user_reads(&attr, target))
+                     : -EINVAL;
     if (result == 0)
         return PAPI_OK;
     /* EINVAL stands for a full PMU as well as for a bad event. */

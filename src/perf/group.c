@@ -9,6 +9,15 @@ void perf_group_init(struct perf_group *group, pid_t tid, int cpu)
     *group = (struct perf_group){.leader = -1, .tid = tid, .cpu = cpu};
 }
 
+/*
+ * Arm's check of a group leaves out a disabled leader, unless an exec would enable it. That flag is
+ * harmless where the descriptor closes at the exec, and on a CPU.
+ */
+static bool is_checked_whole(const struct perf_group *group, const struct perf_event_attr *attr)
+{
+    return group->tid <= 0 && !attr->inherit;
+}
+
 static int open_event(const struct perf_group *group, struct perf_event_attr attr)
 {
     attr.size = sizeof attr;
@@ -19,6 +28,7 @@ static int open_event(const struct perf_group *group, struct perf_event_attr att
      * nothing until the next context switch.
      */
     attr.disabled = group->size == 0;
+    attr.enable_on_exec = attr.disabled && is_checked_whole(group, &attr);
 
     long fd = syscall(SYS_perf_event_open, &attr, group->tid, group->cpu, group->leader,
                       PERF_FLAG_FD_CLOEXEC);
@@ -77,6 +87,37 @@ int perf_group_disable(const struct perf_group *group)
     return (int)arch_syscall(SYS_ioctl, group->leader, PERF_EVENT_IOC_DISABLE, 0);
 }
 
+/* A copy for the calling thread alone. Close it whatever the result. */
+static int open_copy(const struct perf_group *group, bool pinned, struct perf_group *copy)
+{
+    int result = 0;
+
+    perf_group_init(copy, 0, -1);
+    for (int i = 0; i < group->size && result == 0; i++) {
+        struct perf_event_attr attr = group->members[i].attr;
+        attr.pinned = pinned && i == 0;
+        attr.inherit = attr.inherit_thread = 0;
+        attr.sample_period = 0;
+        result = perf_group_add(copy, &attr, false);
+    }
+    return result;
+}
+
+bool perf_group_has_room(const struct perf_group *group, const struct perf_event_attr *attr)
+{
+    struct perf_event_attr own = *attr;
+    struct perf_group copy;
+
+    if (is_checked_whole(group, attr))
+        return true;
+    own.inherit = own.inherit_thread = 0;
+    own.sample_period = 0;
+    bool refused =
+        open_copy(group, false, &copy) == 0 && perf_group_add(&copy, &own, false) == -EINVAL;
+    perf_group_close(&copy, false);
+    return !refused;
+}
+
 /*
  * The check in perf_event_open assumes an idle PMU, and so overlooks the NMI watchdog. A pinned
  * copy gives way to nothing but other pinned events, and those will be there later too.
@@ -85,17 +126,9 @@ bool perf_group_can_run(const struct perf_group *group)
 {
     struct perf_group copy;
     struct reading reading;
-    int result = 0;
+    bool refused = open_copy(group, true, &copy) == 0 && perf_group_enable(&copy) == 0 &&
+                   perf_group_read(&copy, &reading) == -EBUSY;
 
-    perf_group_init(&copy, 0, -1);
-    for (int i = 0; i < group->size && result == 0; i++) {
-        struct perf_event_attr attr = group->members[i].attr;
-        attr.pinned = i == 0;
-        attr.sample_period = 0;
-        result = perf_group_add(&copy, &attr, false);
-    }
-    bool refused =
-        result == 0 && perf_group_enable(&copy) == 0 && perf_group_read(&copy, &reading) == -EBUSY;
     perf_group_close(&copy, false);
     return !refused;
 }

@@ -29,6 +29,9 @@ void perf_group_init(struct perf_group *group, pid_t tid, int cpu);
 /* Appends an event to a disabled group. User-space reads are a wish; see the member's page. */
 int perf_group_add(struct perf_group *group, const struct perf_event_attr *attr, bool user_reads);
 
+/* False if the PMU is too small for the event to join, though perf_group_add might let it. */
+bool perf_group_has_room(const struct perf_group *group, const struct perf_event_attr *attr);
+
 int perf_group_enable(const struct perf_group *group);
 int perf_group_disable(const struct perf_group *group);
 
