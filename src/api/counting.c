@@ -29,8 +29,7 @@ static int deliver(struct eventset *set, enum measure_mode mode, long long *valu
     int status = measure(set, mode, results);
 
     for (int i = 0; i < set->entry_count; i++)
-        values[i] =
-            (long long)((uint64_t)results[i].value + (mode == AND_RESET ? (uint64_t)values[i] : 0));
+        values[i] = wrapping_sum(results[i].value, mode == AND_RESET ? values[i] : 0);
     return status == PAPI_OK ? measure_judge(set, results) : status;
 }
 
@@ -153,8 +152,10 @@ int PAPI_start(int set)
 {
     struct eventset *found = handle_lookup(set);
 
-    if (UNLIKELY(!found || !eventset_claim_parked(found, arch_thread()))) {
-        int status = found ? counting_wake(found) : handle_refuse();
+    if (UNLIKELY(!found))
+        return api_fail(handle_refuse());
+    if (UNLIKELY(!eventset_claim_parked(found, arch_thread()))) {
+        int status = counting_wake(found);
         if (status != PAPI_OK)
             return api_fail(status);
     }

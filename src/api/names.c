@@ -54,7 +54,7 @@ int PAPI_query_event(int code)
 
 int PAPI_query_named_event(const char *name)
 {
-    int code, status = PAPI_event_name_to_code(name, &code);
+    int code = 0, status = PAPI_event_name_to_code(name, &code);
 
     return status == PAPI_OK ? PAPI_query_event(code) : status;
 }

@@ -23,4 +23,21 @@
 
 #define LENGTH_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* Counts wrap as the counters do; signed overflow would be undefined. */
+ALWAYS_INLINE long long wrapping_sum(long long left, long long right)
+{
+    long long sum;
+
+    __builtin_add_overflow(left, right, &sum);
+    return sum;
+}
+
+ALWAYS_INLINE long long wrapping_difference(long long left, long long right)
+{
+    long long difference;
+
+    __builtin_sub_overflow(left, right, &difference);
+    return difference;
+}
+
 #endif

@@ -67,11 +67,11 @@ static int find_backend(void)
 
 static void move_to_front(int index)
 {
-    if (index <= 0)
-        return;
-    struct slot chosen = slots[index];
-    memmove(slots + 1, slots, (size_t)index * sizeof *slots);
-    slots[0] = chosen;
+    for (; index > 0 && index < COMPONENT_COUNT; index--) {
+        struct slot chosen = slots[index];
+        slots[index] = slots[index - 1];
+        slots[index - 1] = chosen;
+    }
 }
 
 static void choose_backend(void)

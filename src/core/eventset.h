@@ -15,7 +15,7 @@
 
 #include <tally.h>
 
-enum { MAX_SET_EVENTS = 512, UNBOUND = -1 };
+enum { MAX_SET_EVENTS = 384, UNBOUND = -1 };
 
 /* An exact result is zero apart from its value. */
 struct result {

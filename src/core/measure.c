@@ -105,7 +105,7 @@ static struct result evaluate(const struct eventset *set, const struct entry *en
     int64_t count = advance(added, subtracted);
     if (definition->is_estimate)
         count = rescale(count, definition->multiplier, definition->divisor);
-    result.value = (long long)((uint64_t)count + (uint64_t)entry->offset);
+    result.value = wrapping_sum(count, entry->offset);
     return result;
 }
 

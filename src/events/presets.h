@@ -8,9 +8,9 @@ enum { MAX_TERMS = 4 };
 
 struct preset_recipe {
     int code;
+    bool estimates_cycles;        /* the sum is CPU time, to be turned into cycles */
     const char *terms[MAX_TERMS]; /* native names, added up; one that begins with - is subtracted */
     const char *note;
-    bool estimates_cycles; /* the sum is CPU time, to be turned into cycles */
 };
 
 /* The code of the named preset, or 0. */

@@ -71,11 +71,7 @@ static const char *const cache_actions[] = {"LOADS",        "LOAD-MISSES", "STOR
 /* If the text begins with the word, gives it the word's letter case and returns the rest. */
 static char *take(char *text, const char *word)
 {
-    if (!text_after(text, word))
-        return NULL;
-    while (*word)
-        *text++ = *word++;
-    return text;
+    return text_after(text, word) ? mempcpy(text, word, strlen(word)) : NULL;
 }
 
 static char *take_whole(char *text, const char *word)

@@ -55,7 +55,7 @@ static void describe_arm_model(const char *cpuinfo, int implementer, PAPI_hw_inf
     info->vendor = PAPI_VENDOR_ARM;
     TEXT_COPY(info->vendor_string, "ARM");
     for (int i = 0; i < LENGTH_OF(vendors); i++)
-        if (vendors[i].code == implementer) {
+        if (vendors[i].code == implementer && implementer >= PAPI_VENDOR_ARM_ARM) {
             info->vendor = implementer;
             TEXT_COPY(info->vendor_string, vendors[i].name);
         }
@@ -90,7 +90,7 @@ static void describe_model(hwloc_topology_t topology, PAPI_hw_info_t *info)
     int implementer = cpuinfo_number(cpuinfo, "CPU implementer");
 
     TEXT_COPY(info->model_string, cpu_fact(topology, "CPUModel"));
-    if (implementer)
+    if (file_field(cpuinfo, "CPU implementer"))
         describe_arm_model(cpuinfo, implementer, info);
     else
         describe_other_model(topology, info);
