@@ -42,7 +42,7 @@ extern "C" {
 
 /* Life cycle and errors */
 
-/** Starts the library. Pass PAPI_VER_CURRENT; on success that value is returned. */
+/** Starts the library. Pass PAPI_VER_CURRENT, of any PAPI 7; on success that value is returned. */
 int PAPI_library_init(int version);
 /** Returns PAPI_NOT_INITED, or the PAPI_..._LEVEL_INITED bits. */
 int PAPI_is_initialized(void);
@@ -157,6 +157,39 @@ int PAPI_get_cmp_opt(int option, PAPI_option_t *argument, int component);
 int PAPI_set_domain(int domain);
 /** PAPI_set_domain for any component. */
 int PAPI_set_cmp_domain(int domain, int component);
+/**
+ * Sets whose events later sets count: the thread's (PAPI_GRN_THR), those of all threads of its
+ * process (PROC), everybody's on the caller's CPU (SYS), or the sum over all CPUs (SYS_CPU).
+ */
+int PAPI_set_granularity(int granularity);
+/** PAPI_set_granularity for any component. */
+int PAPI_set_cmp_granularity(int granularity, int component);
+/** Does nothing: multiplexing needs no preparation. */
+int PAPI_multiplex_init(void);
+/** Lets a stopped set hold more events than there are counters. Its values are then scaled. */
+int PAPI_set_multiplex(int set);
+/** Returns 1 if the set is multiplexed, and otherwise 0, for a bad handle too. */
+int PAPI_get_multiplex(int set);
+/** Makes a stopped set count the thread with that kernel id, which may be in another process. */
+int PAPI_attach(int set, unsigned long tid);
+/** Undoes PAPI_attach. */
+int PAPI_detach(int set);
+
+/* Sampling. Each call needs a stopped set that holds the event. A threshold of 0 disarms. */
+
+/**
+ * Calls the handler, from a signal handler, once for every `threshold` events. Counting pauses
+ * meanwhile. A set has one handler, so NULL keeps the one it has. PAPI_OVERFLOW_FORCE_SW polls on a
+ * timer instead of using the counter's interrupt.
+ */
+int PAPI_overflow(int set, int code, int threshold, int flags, PAPI_overflow_handler_t handler);
+/** Turns a handler's vector into positions in the set. *count is the capacity, then the number. */
+int PAPI_get_overflow_event_index(int set, long long vector, int *positions, int *count);
+/** Adds each sample to bucket ((pc - base) * scale) >> 17 of the buffer. */
+int PAPI_profil(void *buffer, unsigned bytes, vptr_t base, unsigned scale, int set, int code,
+                int threshold, int flags);
+/** PAPI_profil over several regions. The array must last for as long as the event is armed. */
+int PAPI_sprofil(PAPI_sprofil_t *regions, int count, int set, int code, int threshold, int flags);
 
 /* Threads. Counting works in any thread without these calls. */
 
@@ -198,6 +231,54 @@ long long PAPI_get_virt_usec(void);
 
 /** Describes the CPUs, their topology and their caches. NULL before PAPI_library_init. */
 const PAPI_hw_info_t *PAPI_get_hardware_info(void);
+/** Gives the program's path and the bounds of its segments. NULL before PAPI_library_init. */
+const PAPI_exe_info_t *PAPI_get_executable_info(void);
+/** Lists the shared libraries loaded just now. A later call that finds others ends the old list. */
+const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void);
+/** Stores the process's use of memory. */
+int PAPI_get_dmem_info(PAPI_dmem_info_t *info);
+/** Stores the next class of device in a mask of PAPI_DEV_TYPE_ENUM__ bits; fails after the last. */
+int PAPI_enum_dev_type(int mask, void **handle);
+/** Stores a property of a class. The attribute's name gives the type; CHAR is a const char *. */
+int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *value);
+/** Stores a property of the socket, NUMA node or hardware thread `id`. Node memory is in MiB. */
+int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *value);
+
+/*
+ * Rates. They need no PAPI_library_init. A thread's first call starts counting and gives zeros, and
+ * each later one covers the time since the call before.
+ */
+
+/** Counts PAPI_FP_OPS, PAPI_SP_OPS or PAPI_DP_OPS, in millions a second of CPU time. */
+int PAPI_flops_rate(int code, float *real_seconds, float *cpu_seconds, long long *operations,
+                    float *mflops);
+/** The same for PAPI_FP_INS, PAPI_VEC_SP or PAPI_VEC_DP. */
+int PAPI_flips_rate(int code, float *real_seconds, float *cpu_seconds, long long *instructions,
+                    float *mflips);
+/** Counts instructions per cycle. */
+int PAPI_ipc(float *real_seconds, float *cpu_seconds, long long *instructions, float *ipc);
+/** Counts any event per cycle; 0 means PAPI_TOT_INS. Without PAPI_REF_CYC, those cycles stay 0. */
+int PAPI_epc(int code, float *real_seconds, float *cpu_seconds, long long *reference_cycles,
+             long long *core_cycles, long long *count, float *epc);
+/** Ends the thread's rate counting. */
+int PAPI_rate_stop(void);
+
+/* The calls of PAPI 5 that PAPI 6 removed. They need no PAPI_library_init. */
+
+/** Returns the number of CPU counters. */
+int PAPI_num_counters(void);
+/** Starts counting these events in the calling thread. */
+int PAPI_start_counters(int *codes, int count);
+/** Stores the counts and resets them. */
+int PAPI_read_counters(long long *values, int count);
+/** Adds the counts onto values and resets them. */
+int PAPI_accum_counters(long long *values, int count);
+/** Stops counting and stores the counts. It also ends a rate call. */
+int PAPI_stop_counters(long long *values, int count);
+/** Counts PAPI_FP_OPS. Times and count run from the first call, the rate from the last one. */
+int PAPI_flops(float *real_seconds, float *cpu_seconds, long long *operations, float *mflops);
+/** The same for PAPI_FP_INS. */
+int PAPI_flips(float *real_seconds, float *cpu_seconds, long long *instructions, float *mflips);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -154,6 +154,7 @@
 #define PAPI_USR1_TLS 0
 #define PAPI_USR2_TLS 1
 #define PAPI_TLS_HIGH_LEVEL 2
+#define PAPI_HIGH_LEVEL_TLS 2 /* its name in PAPI 5 */
 #define PAPI_NUM_TLS 3
 #define PAPI_TLS_USR1 0
 #define PAPI_TLS_USR2 1

@@ -1,6 +1,7 @@
 /* Which events share a kernel group, and how each must be opened. */
 #include "perf_counters.h"
 
+#include "base/notice.h"
 #include "component/usage_counters.h"
 #include "perf/diagnosis.h"
 #include "perf/group.h"
@@ -38,16 +39,33 @@ static bool is_slot_metric(const struct perf_event_attr *attr)
     return ARCH_HAS_TOPDOWN && attr->type == PERF_TYPE_RAW && (attr->config & 0xf0ff) == 0x8000;
 }
 
-static struct perf_event_attr attr_for(const struct native_event *event,
-                                       const struct target *target)
+/*
+ * The way back from an interrupt is counted too, and with too short a period would earn the next
+ * one. Samples then come in batches.
+ */
+static uint64_t practical_period(const struct perf_event_attr *attr, uint64_t period)
 {
-    const struct perf_encoding *encoding = perf_encoding_of(event);
+    enum { IN_USER_MODE = 1000, WITH_KERNEL = 50000 };
+    bool is_clock = attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+
+    if (!period || (perf_is_software(attr) && !is_clock))
+        return period;
+    uint64_t least = is_clock || !attr->exclude_kernel ? WITH_KERNEL : IN_USER_MODE;
+    return (least + period - 1) / period * period;
+}
+
+static struct perf_event_attr attr_for(const struct request *request, const struct target *target)
+{
+    const struct perf_encoding *encoding = perf_encoding_of(request->event);
     struct perf_event_attr attr = encoding->attr;
 
     if (is_scheduler_event(&attr))
         perf_attr_set_domain(&attr, PAPI_DOM_USER | PAPI_DOM_KERNEL);
     else if (!encoding->has_domain)
         perf_attr_set_domain(&attr, target->domain);
+    attr.inherit = target->reach != REACH_THREAD;
+    attr.inherit_thread = target->reach == REACH_NEW_THREADS;
+    attr.sample_period = practical_period(&attr, request->period);
     return attr;
 }
 
@@ -69,23 +87,46 @@ static bool may_follow(const struct perf_event_attr *leader, const struct perf_e
            (leader->type < PERF_TYPE_MAX && attr->type < PERF_TYPE_MAX) || !perf_is_hybrid();
 }
 
+/* Drops what this kernel or PMU cannot do, as long as the counts stay meaningful. */
+static int add_event(struct perf_counters *counters, struct perf_event_attr *attr)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    struct perf_group *group = &counters->group;
+    bool user_reads = wants_user_reads(attr, &counters->target);
+    int result = perf_group_add(group, attr, user_reads);
+
+    if ((result == -EOPNOTSUPP || result == -EINVAL) && attr->sample_period) {
+        attr->sample_period = 0;
+        result = perf_group_add(group, attr, user_reads);
+    }
+    if (result == -EINVAL && attr->inherit_thread &&
+        (!group->size || !group->members[0].attr.inherit_thread)) {
+        attr->inherit_thread = 0;
+        result = perf_group_add(group, attr, user_reads);
+        if (result == 0)
+            notice_once(&warned, "before Linux 5.13, PAPI_GRN_PROC counts new child processes too");
+    }
+    if (result == 0 && attr->sample_period)
+        perf_group_signal(group, group->size - 1, counters->target.tid, INTERRUPT_SIGNAL);
+    return result;
+}
+
 static int no_room(void)
 {
     return FAIL(PAPI_ECNFLCT, "the CPU has no counter left for it beside the set's other events; "
                               "use a second set, or multiplexing");
 }
 
-static int join(struct counters *counters, const struct native_event *event)
+static int join(struct counters *counters, const struct request *request)
 {
     const struct target *target = &((struct perf_counters *)counters)->target;
     struct perf_group *group = group_of(counters);
-    struct perf_event_attr attr = attr_for(event, target);
+    struct perf_event_attr attr = attr_for(request, target);
 
-    if (!may_follow(&group->members[0].attr, &attr))
+    if (group->is_solitary || !may_follow(&group->members[0].attr, &attr))
         return COUNTERS_FOREIGN;
-    int result = !counters->is_scarce || perf_group_has_room(group, &attr)
-                     ? perf_group_add(group, &attr, wants_user_reads(&attr, target))
-                     : -EINVAL;
+    bool may_fit = !counters->is_scarce || perf_group_has_room(group, &attr);
+    int result = may_fit ? add_event((struct perf_counters *)counters, &attr) : -EINVAL;
     if (result == 0)
         return PAPI_OK;
     /* EINVAL stands for a full PMU as well as for a bad event. */
@@ -146,6 +187,11 @@ static int rehearse(struct counters *counters)
                               "watchdog; as root, run: sysctl kernel.nmi_watchdog=0");
 }
 
+static int restart_period(struct counters *counters, int member)
+{
+    return perf_group_restart_period(group_of(counters), member) == 0 ? PAPI_OK : PAPI_ENOSUPP;
+}
+
 static const struct counters_ops perf_ops = {
     .join = join,
     .enable = enable,
@@ -154,28 +200,30 @@ static const struct counters_ops perf_ops = {
     .close = close_group,
     .user_page = user_page,
     .rehearse = rehearse,
+    .restart_period = restart_period,
 };
 
-int perf_counters_open(const struct native_event *event, const struct target *target,
+int perf_counters_open(const struct request *request, const struct target *target,
                        struct counters **counters)
 {
-    struct perf_event_attr attr = attr_for(event, target);
+    struct perf_event_attr attr = attr_for(request, target);
     struct perf_counters *opened = malloc(sizeof *opened);
 
     if (!opened)
         return FAIL_NO_MEMORY();
     opened->base = (struct counters){.ops = &perf_ops, .is_scarce = !perf_is_software(&attr)};
     opened->target = *target;
-    perf_group_init(&opened->group, target->thread ? 0 : target->tid, -1);
-    int result = perf_group_add(&opened->group, &attr, wants_user_reads(&attr, target));
+    perf_group_init(&opened->group, target->thread ? 0 : target->tid, target->cpu);
+    int result = add_event(opened, &attr);
     if (result == 0) {
         *counters = &opened->base;
         return PAPI_OK;
     }
     close_group(&opened->base, false);
-    if (result == -EACCES && usage_kind_of(event) == USAGE_SWITCHES)
-        return usage_counters_open(event, target, 1U << USAGE_SWITCHES, counters);
+    if (result == -EACCES && usage_kind_of(request->event) == USAGE_SWITCHES && target->cpu < 0 &&
+        !attr.inherit)
+        return usage_counters_open(request, target, 1U << USAGE_SWITCHES, counters);
     if (result == -EINVAL && is_slot_metric(&attr))
         return FAIL(PAPI_ECNFLCT, "a top-down metric needs TOPDOWN:SLOTS before it in the set");
-    return perf_explain_refusal(result, &attr, false);
+    return perf_explain_refusal(result, &attr, target->cpu >= 0);
 }

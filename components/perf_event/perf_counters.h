@@ -3,7 +3,7 @@
 
 #include "component/component.h"
 
-int perf_counters_open(const struct native_event *event, const struct target *target,
+int perf_counters_open(const struct request *request, const struct target *target,
                        struct counters **counters);
 
 #endif

@@ -29,7 +29,9 @@ static void describe(PAPI_component_info_t *info)
     /* Programs give up on zero counters, though the software events would serve them. */
     info->num_cntrs = hardware_counters ? hardware_counters : USAGE_KINDS;
     info->fast_counter_read = perf_offers_user_reads();
-    info->cntr_umasks = 1;
+    info->available_granularities = PAPI_GRN_THR | PAPI_GRN_PROC | PAPI_GRN_SYS | PAPI_GRN_SYS_CPU;
+    info->cntr_umasks = info->hardware_intr = info->kernel_multiplex = 1;
+    info->attach = info->cpu = info->inherit = 1;
     info->pmu_names[0] = (char *)"perf";
     if (hardware_counters)
         libpfm_pmu_names(info->pmu_names + 1, PAPI_PMU_MAX - 2);

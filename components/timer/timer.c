@@ -3,6 +3,8 @@
 #include "component/usage_counters.h"
 #include "perf/generic_events.h"
 
+#include <unistd.h>
+
 #define ONLY_OS_EVENTS                                                                             \
     "the timer backend counts only CPU time, faults and context switches; papi_component_avail "   \
     "says why it is in use"
@@ -11,6 +13,8 @@
 static void describe(PAPI_component_info_t *info)
 {
     info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL;
+    info->available_granularities = PAPI_GRN_THR | PAPI_GRN_PROC;
+    info->attach = 1;
     info->num_cntrs = USAGE_KINDS;
     info->pmu_names[0] = (char *)"perf";
 }
@@ -33,20 +37,23 @@ static void list(const char *parent, name_visitor *visit, void *context)
         generic_event_list(visit, context);
 }
 
-static int open_group(const struct native_event *event, const struct target *target,
+static int open_group(const struct request *request, const struct target *target,
                       struct counters **counters)
 {
-    if (usage_kind_of(event) < 0)
+    if (usage_kind_of(request->event) < 0)
         return FAIL(PAPI_ENOEVNT, ONLY_OS_EVENTS);
     if (!(target->domain & PAPI_DOM_USER))
         return FAIL(PAPI_EINVAL_DOM, NEEDS_USER_MODE);
-    return usage_counters_open(event, target, ALL_USAGE_KINDS, counters);
+    if (target->reach == REACH_PROCESS && tgkill(getpid(), target->tid, 0) != 0)
+        return FAIL(PAPI_ECMP, "the timer backend can count another process only thread by thread");
+    return usage_counters_open(request, target, ALL_USAGE_KINDS, counters);
 }
 
 const struct component timer_component = {
     .name = "timer",
     .description = "CPU time, faults and switches from the scheduler",
     .backend_rank = 1,
+    .counts_processes = true,
     .describe = describe,
     .resolve = resolve,
     .list = list,

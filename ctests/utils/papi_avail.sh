@@ -31,7 +31,7 @@ every_missing_preset_has_a_reason() {
 
 estimates_are_marked() {
     run_on_timer papi_avail -a
-    expect_line '^PAPI_TOT_CYC 0x8000003b  Yes  \[ESTIMATE\] .*\(Estimated'
+    expect_line '^PAPI_TOT_CYC 0x8000003b  No   \[ESTIMATE\] .*\(Estimated'
     expect_line '^Estimates, not counts: 2\.'
     expect_no_line PAPI_TOT_INS
     run_on_timer TALLY_ESTIMATES=0 papi_avail -a
@@ -59,7 +59,7 @@ classes_filter_and_add_up() {
 detail_shows_the_definition() {
     run_on_timer papi_avail -a -d
     expect_line "^PAPI_TOT_CYC${tab}0x8000003b${tab}1${tab}\|.+\|$"
-    expect_line '^ \|DERIVED_POSTFIX\|$'
+    expect_line '^ \|NOT_DERIVED\|$'
     expect_line '^ Native Code\[0\]: 0x4[0-9a-f]{7} \|perf::TASK-CLOCK\|$'
 }
 

@@ -20,6 +20,13 @@ int api_leave(int result)
     return api_result(result);
 }
 
+int api_answer(int result)
+{
+    if (result < 0)
+        error_publish(result);
+    return result;
+}
+
 int api_begin_change(int handle, struct eventset **set)
 {
     library_lock();

@@ -23,6 +23,9 @@ void api_enter_anytime(void);
 
 int api_leave(int result);
 
+/* For calls to which "no" is an ordinary answer: the cause is kept, but never reported. */
+int api_answer(int result);
+
 /* Takes the lock, and begins a change of a stopped set. Whatever it returns, end the change. */
 int api_begin_change(int handle, struct eventset **set);
 int api_end_change(struct eventset *set, int result);

@@ -1,5 +1,6 @@
 #include "api/api.h"
 
+#include "api/versioned.h"
 #include "events/catalog.h"
 
 #include <string.h>
@@ -9,7 +10,7 @@ int PAPI_num_components(void)
     return COMPONENT_COUNT;
 }
 
-const PAPI_component_info_t *PAPI_get_component_info(int component)
+PAPI_component_info_t *api_get_component_info(int component)
 {
     PAPI_component_info_t *info = NULL;
 
@@ -64,7 +65,7 @@ int PAPI_disable_component_by_name(const char *name)
 
 int PAPI_num_cmp_hwctrs(int component)
 {
-    return PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, component);
+    return api_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, component);
 }
 
 int PAPI_num_hwctrs(void)

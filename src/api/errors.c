@@ -1,6 +1,7 @@
 #include "api/api.h"
 
 #include "base/notice.h"
+#include "core/settings.h"
 
 #include <errno.h>
 
@@ -21,7 +22,7 @@ int api_fail(int code)
     static THREAD_LOCAL bool is_reporting;
 
     error_publish(code);
-    if (LOAD_RELAXED(debug_level) == PAPI_QUIET || is_reporting)
+    if ((LOAD_RELAXED(debug_level) == PAPI_QUIET && !settings.is_verbose) || is_reporting)
         return code;
     PAPI_debug_handler_t handler = debug_handler;
     int saved_errno = errno;

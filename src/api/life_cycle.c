@@ -1,15 +1,11 @@
 #include "api/api.h"
 
-int PAPI_library_init(int version)
+#include "api/versioned.h"
+
+int api_library_init(void)
 {
-    if (version != PAPI_VER_CURRENT)
-        return api_fail(FAILF(
-            PAPI_EINVAL,
-            "%#x is no version of the interface that this library serves; pass PAPI_VER_CURRENT",
-            (unsigned)version));
     library_lock();
-    int status = library_init();
-    return api_leave(status == PAPI_OK ? version : status);
+    return api_leave(library_init());
 }
 
 int PAPI_is_initialized(void)

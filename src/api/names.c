@@ -1,5 +1,6 @@
 #include "api/api.h"
 
+#include "api/versioned.h"
 #include "base/text.h"
 #include "events/catalog.h"
 
@@ -49,7 +50,11 @@ int PAPI_query_event(int code)
 {
     int status = api_enter();
 
-    return api_leave(status == PAPI_OK ? query(code) : status);
+    if (status != PAPI_OK)
+        return api_leave(status);
+    status = query(code);
+    library_unlock();
+    return api_answer(status);
 }
 
 int PAPI_query_named_event(const char *name)
@@ -59,7 +64,7 @@ int PAPI_query_named_event(const char *name)
     return status == PAPI_OK ? PAPI_query_event(code) : status;
 }
 
-int PAPI_get_event_info(int code, PAPI_event_info_t *info)
+int api_get_event_info(int code, PAPI_event_info_t *info)
 {
     if (!info)
         return api_fail(NULL_ARGUMENT("info"));
@@ -76,15 +81,14 @@ static int advance_code(int *code, int modifier, int component)
     return status == PAPI_OK ? catalog_advance(code, modifier, component) : status;
 }
 
-int PAPI_enum_cmp_event(int *code, int modifier, int component)
+int api_enum_cmp_event(int *code, int modifier, int component)
 {
     if (!code)
         return api_fail(NULL_ARGUMENT("code"));
     int status = api_enter();
-    return api_leave(status == PAPI_OK ? advance_code(code, modifier, component) : status);
-}
-
-int PAPI_enum_event(int *code, int modifier)
-{
-    return PAPI_enum_cmp_event(code, modifier, 0);
+    if (status != PAPI_OK)
+        return api_leave(status);
+    status = advance_code(code, modifier, component);
+    library_unlock();
+    return api_answer(status);
 }

@@ -1,6 +1,12 @@
+/* The options of the library and of its components. */
 #include "api/api.h"
 
-#include "core/members.h"
+#include "api/set_options.h"
+#include "api/versioned.h"
+#include "core/alarms.h"
+#include "core/settings.h"
+
+#include <sys/time.h>
 
 static int unknown_option(int option)
 {
@@ -25,35 +31,84 @@ int PAPI_set_domain(int domain)
     return PAPI_set_cmp_domain(domain, 0);
 }
 
-static int change_domain(struct eventset *set, int domain)
+int PAPI_set_cmp_granularity(int granularity, int component)
 {
-    struct set_options options = set->options;
+    int status = api_enter();
 
-    options.domain = component_resolve_domain(set->component == UNBOUND ? 0 : set->component,
-                                              domain, PAPI_EINVAL_DOM);
-    return options.domain < 0 ? options.domain : members_change_options(set, options);
+    if (status == PAPI_OK)
+        status = component_check_index(component);
+    if (status == PAPI_OK)
+        status = component_check_granularity(component, granularity);
+    if (status == PAPI_OK)
+        component_info(component)->default_granularity = granularity;
+    return api_leave(status);
+}
+
+int PAPI_set_granularity(int granularity)
+{
+    return PAPI_set_cmp_granularity(granularity, 0);
+}
+
+static int set_interval(int *interval, int ns)
+{
+    if (ns <= 0)
+        return FAIL(PAPI_EINVAL, "the interval must be positive");
+    *interval = settings_practical_ns(ns);
+    return PAPI_OK;
+}
+
+static int set_timer(PAPI_itimer_option_t *timer)
+{
+    int number = timer->itimer_sig;
+
+    if (timer->itimer_num < ITIMER_REAL || timer->itimer_num > ITIMER_PROF)
+        return FAIL(PAPI_EINVAL, "the timer must be ITIMER_REAL, ITIMER_VIRTUAL or ITIMER_PROF");
+    if (number <= 0 || number >= NSIG || number == SIGKILL || number == SIGSTOP ||
+        number == INTERRUPT_SIGNAL || number == OVERFLOW_SIGNAL)
+        return FAILF(PAPI_EINVAL, "signal %d cannot serve the timer", number);
+    settings.timer.itimer_num = timer->itimer_num;
+    settings.timer.itimer_sig = number;
+    if (timer->ns > 0)
+        settings.timer.ns = settings_practical_ns(timer->ns);
+    return PAPI_OK;
+}
+
+static int set_library_option(int option, PAPI_option_t *argument)
+{
+    switch (option) {
+    case PAPI_DEF_MPX_NS:
+        return set_interval(&settings.slice_ns, argument->multiplex.ns);
+    case PAPI_DEF_ITIMER_NS:
+        return set_interval(&settings.timer.ns, argument->itimer.ns);
+    case PAPI_DEF_ITIMER:
+        return set_timer(&argument->itimer);
+    case PAPI_USER_EVENTS_FILE:
+        return PAPI_OK;
+    default:
+        return unknown_option(option);
+    }
 }
 
 int PAPI_set_opt(int option, PAPI_option_t *argument)
 {
-    struct eventset *set;
-
+    if (option != PAPI_DEBUG && !library_level())
+        return api_fail(library_check_initialized());
     if (!argument)
         return api_fail(NULL_ARGUMENT("argument"));
     if (option == PAPI_DEBUG)
         return api_result(api_set_debug(argument->debug.level, argument->debug.handler));
-    if (!library_level())
-        return api_fail(library_check_initialized());
+    if (api_is_set_option(option))
+        return api_put_set_option(option, argument);
     if (option == PAPI_DEFDOM)
         return PAPI_set_cmp_domain(argument->defdomain.domain, argument->defdomain.def_cidx);
-    if (option != PAPI_DOMAIN)
-        return api_fail(unknown_option(option));
-    int status = api_begin_change(argument->domain.eventset, &set);
-    return api_end_change(set,
-                          status == PAPI_OK ? change_domain(set, argument->domain.domain) : status);
+    if (option == PAPI_DEFGRN)
+        return PAPI_set_cmp_granularity(argument->defgranularity.granularity,
+                                        argument->defgranularity.def_cidx);
+    library_lock();
+    return api_leave(set_library_option(option, argument));
 }
 
-static int component_option(int option, int component)
+static int component_number(int option, int component)
 {
     if (component_check_index(component) != PAPI_OK)
         return PAPI_ECMP;
@@ -65,61 +120,76 @@ static int component_option(int option, int component)
     case PAPI_DEFDOM:
         return component_default_domain(component);
     case PAPI_DEFGRN:
-        return component_info(component)->default_granularity;
+        return component_default_granularity(component);
     default:
         return unknown_option(option);
     }
 }
 
-int PAPI_get_cmp_opt(int option, PAPI_option_t *argument, int component)
+static int found(const void *record)
 {
-    if (option != PAPI_COMPONENTINFO) {
+    return record ? PAPI_OK : error_last_code();
+}
+
+int api_get_cmp_opt(int option, PAPI_option_t *argument, int component)
+{
+    if (option != PAPI_COMPONENTINFO && option != PAPI_SHLIBINFO) {
         api_enter_anytime();
-        return api_leave(component_option(option, component));
+        return api_leave(component_number(option, component));
     }
     if (!argument)
         return api_fail(NULL_ARGUMENT("argument"));
-    argument->cmp_info = (PAPI_component_info_t *)PAPI_get_component_info(component);
+    if (option == PAPI_SHLIBINFO)
+        return found(argument->shlib_info = (PAPI_shlib_info_t *)PAPI_get_shared_lib_info());
+    argument->cmp_info = api_get_component_info(component);
     return argument->cmp_info ? PAPI_OK : PAPI_ECMP;
 }
 
-static int get_domain(PAPI_domain_option_t *option)
+static int fill_argument(int option, PAPI_option_t *argument)
 {
-    struct eventset *set;
-    int status = api_begin_visit(option->eventset, &set);
-
-    if (status == PAPI_OK)
-        option->domain = set->options.domain ? set->options.domain : component_default_domain(0);
-    return api_end_visit(set, status);
-}
-
-static int hardware_option(int option, PAPI_option_t *argument)
-{
-    const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
-
-    if (!hardware)
-        return error_last_code();
-    if (option != PAPI_HWINFO)
-        return option == PAPI_CLOCKRATE ? hardware->cpu_max_mhz : hardware->ncpu;
-    argument->hw_info = (PAPI_hw_info_t *)hardware;
-    return PAPI_OK;
-}
-
-int PAPI_get_opt(int option, PAPI_option_t *argument)
-{
-    if (option == PAPI_LIB_VERSION)
-        return PAPI_VERSION;
-    if (!argument && (option == PAPI_DEBUG || option == PAPI_DOMAIN || option == PAPI_HWINFO))
-        return api_fail(NULL_ARGUMENT("argument"));
-    if (option == PAPI_DEBUG) {
+    switch (option) {
+    case PAPI_DEBUG:
         argument->debug = api_get_debug();
         return PAPI_OK;
+    case PAPI_DEF_MPX_NS:
+        argument->multiplex.ns = settings.slice_ns;
+        return PAPI_OK;
+    case PAPI_DEF_ITIMER_NS:
+    case PAPI_DEF_ITIMER:
+        argument->itimer = settings.timer;
+        return PAPI_OK;
+    case PAPI_PRELOAD:
+        argument->preload = (PAPI_preload_info_t){"LD_PRELOAD", ' ', "LD_LIBRARY_PATH", ':'};
+        return PAPI_OK;
+    case PAPI_HWINFO:
+        return found(argument->hw_info = (PAPI_hw_info_t *)PAPI_get_hardware_info());
+    case PAPI_EXEINFO:
+        return found(argument->exe_info = (PAPI_exe_info_t *)PAPI_get_executable_info());
+    default:
+        return api_is_set_option(option) ? api_get_set_option(option, argument)
+                                         : api_get_cmp_opt(option, argument, 0);
     }
-    if (!library_level())
+}
+
+int api_get_opt(int option, PAPI_option_t *argument)
+{
+    const PAPI_hw_info_t *hardware;
+
+    if (option != PAPI_DEBUG && !library_level())
         return api_fail(library_check_initialized());
-    if (option == PAPI_DOMAIN)
-        return get_domain(&argument->domain);
-    if (option == PAPI_HWINFO || option == PAPI_CLOCKRATE || option == PAPI_MAX_CPUS)
-        return hardware_option(option, argument);
-    return PAPI_get_cmp_opt(option, argument, 0);
+    switch (option) {
+    case PAPI_CLOCKRATE:
+    case PAPI_MAX_CPUS:
+        hardware = PAPI_get_hardware_info();
+        return !hardware                  ? error_last_code()
+               : option == PAPI_CLOCKRATE ? hardware->cpu_max_mhz
+                                          : hardware->ncpu;
+    case PAPI_MAX_HWCTRS:
+    case PAPI_MAX_MPX_CTRS:
+    case PAPI_DEFDOM:
+    case PAPI_DEFGRN:
+        return api_get_cmp_opt(option, argument, 0);
+    default:
+        return argument ? fill_argument(option, argument) : api_fail(NULL_ARGUMENT("argument"));
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "core/members.h"
 #include "core/ownership.h"
+#include "core/sampling.h"
 
 typedef int member_change(struct eventset *set, int code);
 
@@ -166,7 +167,11 @@ int PAPI_list_events(int set, int *codes, int *count)
 
 static int state_bits(const struct eventset *set)
 {
-    return set->is_running ? PAPI_RUNNING : PAPI_STOPPED;
+    const struct set_options *options = &set->options;
+
+    return (set->is_running ? PAPI_RUNNING : PAPI_STOPPED) | sampling_state(set) |
+           (options->multiplexes ? PAPI_MULTIPLEXING : 0) |
+           (options->attached_tid ? PAPI_ATTACHED : 0) | (options->has_cpu ? PAPI_CPU_ATTACHED : 0);
 }
 
 int PAPI_state(int set, int *status)

@@ -3,8 +3,8 @@
  * free-running counters. Baselines, formulas, scaling and quality belong to the core.
  *
  * Functions return a PAPI code and note a cause when they fail (base/error.h). The core holds its
- * lock around all of them except enable, disable and read, which must be safe in signal handlers
- * and leave errno alone.
+ * lock around all of them except enable, disable, read and restart_period, which must be safe in
+ * signal handlers and leave errno alone.
  */
 #ifndef TALLY_COMPONENT_COMPONENT_H
 #define TALLY_COMPONENT_COMPONENT_H
@@ -24,11 +24,29 @@ struct native_event {
     void *encoding;  /* the component's own; the core frees it */
 };
 
-/* Whose events are counted. */
+/* Who is counted besides a target's own thread. */
+enum reach {
+    REACH_THREAD,
+    REACH_NEW_THREADS, /* those that it starts from now on, and theirs */
+    REACH_DESCENDANTS, /* those, and new processes too */
+    REACH_PROCESS,     /* all of its process; only for components that count processes */
+};
+
+/* Whose events are counted: a thread's, or everybody's on a CPU. The other number is -1. */
 struct target {
     pid_t tid;
-    void *thread; /* arch_thread() of the target if it is the caller, else NULL */
+    int cpu;
+    void *thread; /* arch_thread() of the target if it is the caller alone, else NULL */
+    enum reach reach;
     int domain;
+};
+
+/* What a counter sends to its target when its period is over. core/alarms.h says why. */
+enum { INTERRUPT_SIGNAL = SIGURG };
+
+struct request {
+    const struct native_event *event;
+    uint64_t period; /* a wish for an interrupt after so many events, or 0 */
 };
 
 /* The head of a component's own record for one group. */
@@ -37,12 +55,15 @@ struct counters {
     bool is_scarce; /* it competes with other groups for hardware counters */
 };
 
-/* From join: the event needs another kind of group. */
-enum { COUNTERS_FOREIGN = 1 };
+enum {
+    COUNTERS_FOREIGN = 1, /* from join: the event needs another kind of group */
+    COUNTERS_STALE = 2,   /* from read: the target is gone; these were its last values */
+    COUNTERS_NO_TARGET = PAPI_EINVAL, /* from open: the thread has ended */
+};
 
 struct counters_ops {
     /* Appends an event to a disabled group. PAPI_ECNFLCT if there is no room for it. */
-    int (*join)(struct counters *counters, const struct native_event *event);
+    int (*join)(struct counters *counters, const struct request *request);
     int (*enable)(struct counters *counters);
     int (*disable)(struct counters *counters);
     /* From any thread. Values come in the order in which the events joined. */
@@ -54,6 +75,8 @@ struct counters_ops {
     perf_page *(*user_page)(struct counters *counters, int member);
     /* Optional: tries the group on the caller's CPU. PAPI_ECNFLCT if it would never run. */
     int (*rehearse)(struct counters *counters);
+    /* Optional: begins a member's period anew. Fails if the member has no interrupt. */
+    int (*restart_period)(struct counters *counters, int member);
 };
 
 struct component {
@@ -61,6 +84,7 @@ struct component {
     const char *description;
     /* Of the components with a rank, the highest that works becomes the CPU backend. */
     int backend_rank;
+    bool counts_processes; /* or else the core opens each thread */
 
     /* Optional: whether it can work here. It runs at every init, so keep it cheap. */
     int (*probe)(void);
@@ -71,7 +95,7 @@ struct component {
     /* Visits the names of its events or, given one of them, those with each unit mask. */
     void (*list)(const char *parent, name_visitor *visit, void *context);
     /* Opens a disabled group that holds one event. */
-    int (*open)(const struct native_event *event, const struct target *target,
+    int (*open)(const struct request *request, const struct target *target,
                 struct counters **counters);
 };
 

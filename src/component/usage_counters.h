@@ -10,8 +10,9 @@ enum { ALL_USAGE_KINDS = (1 << USAGE_KINDS) - 1 };
 /* The statistic that stands for an event with a perf encoding, or -1. */
 int usage_kind_of(const struct native_event *event);
 
-/* The event's kind must be among the bits of `kinds`. Events of other kinds cannot join. */
-int usage_counters_open(const struct native_event *event, const struct target *target,
-                        unsigned kinds, struct counters **counters);
+/* The event's kind must be among the bits of `kinds`. Events of other kinds cannot join. The target
+ * is one thread, or the caller's process. */
+int usage_counters_open(const struct request *request, const struct target *target, unsigned kinds,
+                        struct counters **counters);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/components.h"
 
 #include "base/text.h"
+#include "core/alarms.h"
 #include "core/settings.h"
 
 #include <stdio.h>
@@ -183,7 +184,9 @@ static void describe(struct slot *slot)
     info->available_granularities = PAPI_GRN_THR;
     info->fast_real_timer = 1;
     slot->component->describe(info);
-    info->num_mpx_cntrs = info->num_cntrs;
+    info->num_mpx_cntrs = MAX_SET_EVENTS;
+    info->hardware_intr_sig = OVERFLOW_SIGNAL;
+    info->posix1b_timers = 1;
 }
 
 PAPI_component_info_t *component_info(int index)
@@ -216,4 +219,21 @@ int component_resolve_domain(int index, int domain, int refusal)
         return FAILF(refusal, "the component %s offers only the domain bits %#x",
                      slots[index].component->name, (unsigned)offered);
     return domain;
+}
+
+int component_check_granularity(int index, int granularity)
+{
+    int offered = component_info(index)->available_granularities;
+
+    if (granularity > 0 && !(granularity & (granularity - 1)) && (granularity & offered))
+        return PAPI_OK;
+    return FAILF(
+        PAPI_EINVAL,
+        "the granularity must be one of the PAPI_GRN_ bits in %#x, which the component %s offers",
+        (unsigned)offered, slots[index].component->name);
+}
+
+int component_default_granularity(int index)
+{
+    return slots[index].info.default_granularity;
 }

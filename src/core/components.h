@@ -10,6 +10,8 @@
 enum { BUILT_COMPONENTS(COMPONENT_NUMBER) COMPONENT_COUNT };
 #undef COMPONENT_NUMBER
 
+enum { MAX_SET_EVENTS = 384 };
+
 /*
  * Chooses the backend, unless that is done; everything below needs it. Fails if TALLY_BACKEND names
  * one that cannot work, though the table is usable even then.
@@ -30,8 +32,11 @@ void component_disable(int index);
 PAPI_component_info_t *component_info(int index);
 
 int component_default_domain(int index);
+int component_default_granularity(int index);
 
 /* The levels that a request stands for; `refusal` if the component does not offer them. */
 int component_resolve_domain(int index, int domain, int refusal);
+
+int component_check_granularity(int index, int granularity);
 
 #endif

@@ -1,9 +1,10 @@
 #include "core/counting.h"
 
+#include "core/alarms.h"
 #include "core/groups.h"
 #include "core/library.h"
 #include "core/measure.h"
-#include "core/settings.h"
+#include "core/scope.h"
 
 struct eventset *counting_running_set(int component)
 {
@@ -22,7 +23,7 @@ static int check_startable(const struct eventset *set)
         return eventset_check_bound(set);
     if (set->entry_count == 0)
         return FAIL(PAPI_EINVAL, "the event set is empty");
-    if (counting_running_set(set->component))
+    if (scope_is_caller(&set->options) && counting_running_set(set->component))
         return FAIL(
             PAPI_EISRUN,
             "this thread runs another event set; stop that one, or put the events in one set");
@@ -60,13 +61,13 @@ static int claim_for_start(struct eventset *set)
     return status;
 }
 
-static void unpark(struct eventset *set, const struct thread *thread)
+static void halt(struct eventset *set)
 {
-    if (!set || !eventset_claim_parked(set, thread->identity))
-        return;
-    if (!set->is_running)
-        groups_disable(set);
-    eventset_release(set);
+    groups_disable(set);
+    alarms_stop(set);
+    if (set->holds_veto)
+        parking_lift_veto();
+    set->holds_veto = false;
 }
 
 /* Takes the page faults that the first read would take, while they do not count yet. */
@@ -83,20 +84,32 @@ static NOINLINE void warm_up(struct eventset *set)
 
 int counting_wake(struct eventset *set)
 {
-    int status = claim_for_start(set);
+    bool counts_others = !scope_is_caller(&set->options);
 
-    if (status != PAPI_OK)
-        return status;
-    unpark(this_thread->started[0], this_thread);
-    status = groups_enable(set);
+    if (counts_others)
+        parking_veto();
+    int status = claim_for_start(set);
     if (status != PAPI_OK) {
+        if (counts_others)
+            parking_lift_veto();
+        return status;
+    }
+    set->holds_veto = counts_others;
+    if (set->owner) {
+        parking_clear_thread(set->owner);
+        set->owner->started[set->component] = set;
+    }
+    status = alarms_start(set);
+    if (status == PAPI_OK)
+        status = groups_enable(set);
+    if (status != PAPI_OK) {
+        halt(set);
         eventset_release(set);
         return status;
     }
-    this_thread->started[set->component] = set;
     if (!set->was_started)
         warm_up(set);
-    set->may_park = set->was_started && set->component == 0 && settings.allow_parking;
+    set->may_park = parking_suits(set);
     set->was_started = true;
     return PAPI_OK;
 }
@@ -106,7 +119,7 @@ int counting_begin(struct eventset *set)
     int status = set->is_direct ? direct_rebase(set->groups) : measure_rebase(set);
 
     if (UNLIKELY(status != PAPI_OK)) {
-        groups_disable(set);
+        halt(set);
         eventset_release(set);
         return status;
     }
@@ -133,7 +146,7 @@ void counting_finish(struct eventset *set)
     struct result results[set->entry_count];
 
     keep_totals(set, results);
-    groups_disable(set);
+    halt(set);
 }
 
 static int stop_claimed(struct eventset *set, long long *values)
@@ -141,8 +154,8 @@ static int stop_claimed(struct eventset *set, long long *values)
     struct result results[set->entry_count];
     int status = keep_totals(set, results);
 
-    if (!set->may_park || set->owner != this_thread || status != PAPI_OK)
-        groups_disable(set);
+    if (!parking_is_allowed(set) || set->owner != this_thread || status != PAPI_OK)
+        halt(set);
     for (int i = 0; values && i < set->entry_count; i++)
         values[i] = results[i].value;
     return status == PAPI_OK ? measure_judge(set, results) : status;
@@ -167,7 +180,7 @@ int counting_rest(struct eventset *set)
     if (eventset_claim(set) != PAPI_OK)
         return PAPI_OK;
     if (!set->is_running)
-        groups_disable(set);
+        halt(set);
     eventset_release(set);
     return PAPI_OK;
 }

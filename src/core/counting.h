@@ -1,12 +1,9 @@
-/*
- * Starting, stopping and parking. A set that is started again and again is parked by its stop: the
- * groups count on, so that the next start only takes a baseline. Safe in signal handlers, unless
- * the groups must be opened first.
- */
+/* Starting and stopping. Safe in signal handlers, for a set that is open for the calling thread. */
 #ifndef TALLY_CORE_COUNTING_H
 #define TALLY_CORE_COUNTING_H
 
 #include "core/direct.h"
+#include "core/parking.h"
 
 /* Prepares a set that was not parked for the caller. On success it is claimed and enabled. */
 int counting_wake(struct eventset *set);
@@ -41,7 +38,7 @@ ALWAYS_INLINE int counting_end(struct eventset *set, const long long *values)
     while (++i != count);
     direct_forbid(set);
     atomic_store_explicit(&set->is_running, false, memory_order_release);
-    if (UNLIKELY(!set->may_park))
+    if (UNLIKELY(!parking_is_allowed(set)))
         return counting_rest(set);
     atomic_store_explicit(&set->claim, (uintptr_t)arch_thread() + PARKED, memory_order_release);
     return PAPI_OK;

@@ -131,7 +131,8 @@ ALWAYS_INLINE bool direct_read(const struct group *group, long long *values)
 ALWAYS_INLINE int direct_rebase(struct group *group)
 {
     group->base_stamp.clock.capabilities = 0;
-    return group->counters->ops->read(group->counters, &group->base);
+    int status = group->counters->ops->read(group->counters, &group->base);
+    return LIKELY(status >= 0) ? PAPI_OK : status;
 }
 
 ALWAYS_INLINE bool direct_accum(struct group *group, long long *values)

@@ -10,12 +10,14 @@
 #ifndef TALLY_CORE_EVENTSET_H
 #define TALLY_CORE_EVENTSET_H
 
+#include "core/profile.h"
 #include "core/threads.h"
 #include "events/event.h"
 
 #include <tally.h>
+#include <time.h>
 
-enum { MAX_SET_EVENTS = 384, UNBOUND = -1 };
+enum { UNBOUND = -1 };
 
 /* An exact result is zero apart from its value. */
 struct result {
@@ -41,16 +43,42 @@ struct place {
     uint16_t group, member;
 };
 
+enum sample_source { NOT_SAMPLED, BY_INTERRUPT, BY_POLLING };
+
+struct sampler {
+    int threshold; /* 0 if the event is not sampled */
+    bool wants_polling;
+    enum sample_source source;
+    int64_t delivered, last_seen; /* levels of the counter */
+    struct profile profile;       /* with no regions, the samples go to the set's handler */
+};
+
 /* An event as the user added it. */
 struct entry {
     struct result total; /* of the last stop */
     long long offset;    /* from PAPI_write */
     struct definition definition;
     struct place places[MAX_TERMS];
+    struct sampler sampler;
 };
 
 struct set_options {
-    int domain; /* 0 until it is chosen, or the set is bound */
+    int domain, granularity; /* 0 until they are chosen, or the set is bound */
+    pid_t attached_tid;
+    int cpu;
+    bool has_cpu, inherits;
+    bool multiplexes, forces_rotation;
+    int slice_ns; /* 0 for the default */
+};
+
+struct targets {
+    struct target *each;
+    int count;
+};
+
+struct alarm {
+    timer_t timer;
+    int signal; /* 0 if there is no timer */
 };
 
 /* The low bit of the claim word: the set is stopped, but its groups count on. */
@@ -74,6 +102,16 @@ struct eventset {
     int handle; /* PAPI_NULL once it is destroyed */
     int component;
     struct set_options options;
+    struct targets targets; /* none while the groups are closed */
+    bool rotates;           /* of the groups that need counters, only that at `turn` is enabled */
+    int turn;
+    bool holds_veto; /* on parking */
+
+    PAPI_overflow_handler_t overflow_handler;
+    unsigned run;                  /* changes with each start */
+    struct alarm ticker, reminder; /* see alarms.h */
+    int tick_ns;
+
     struct thread *keeper, *owner; /* see ownership.h */
     TAILQ_ENTRY(eventset) kept_link, opened_link;
 };
@@ -102,5 +140,11 @@ ALWAYS_INLINE bool eventset_claim_parked(struct eventset *set, void *thread)
 }
 
 int eventset_check_bound(const struct eventset *set);
+
+/* Options that come before a set's first event are checked against the CPU backend. */
+static inline int eventset_likely_component(const struct eventset *set)
+{
+    return set->component == UNBOUND ? 0 : set->component;
+}
 
 #endif

@@ -5,6 +5,7 @@
 #include "core/ownership.h"
 #include "core/threads.h"
 #include "events/natives.h"
+#include "platform/process.h"
 #include "platform/topology.h"
 
 #include <errno.h>
@@ -100,4 +101,5 @@ void library_shutdown(void)
     natives_forget();
     components_forget();
     topology_release();
+    process_release();
 }

@@ -24,66 +24,77 @@ static int take_reading(const struct eventset *set, const struct group *group, s
     return group->counters->ops->read(group->counters, now);
 }
 
-static long long scale_up(int64_t count, double factor)
+/* For how long a group counted since its baseline, and for how long it should have and did not. */
+struct span {
+    int64_t running, lost;
+    enum tally_quality at_best;
+};
+
+static struct span span_since_base(struct group *group, const struct reading *now,
+                                   const struct perf_stamp *stamp)
 {
-    double scaled = (double)count * factor + 0.5;
+    struct span span = {.lost = advance(lost_time(now), lost_time(&group->base))};
+    uint64_t age = 0, base_age = 0;
 
-    return scaled < 0x1p63 ? (long long)scaled : LLONG_MAX;
-}
-
-/* Marks a group that lost its counters for a while, and returns the factor that makes up for it. */
-static double assess_loss(struct group *group, const struct reading *now,
-                          const struct perf_stamp *stamp, struct result *mark)
-{
-    uint64_t age, base_age;
-    bool base_has_clock = perf_stamp_age(&group->base_stamp, &base_age);
-
-    perf_stamp_age(stamp, &age);
-    double lost = (double)advance(lost_time(now), lost_time(&group->base));
-    double running = (double)advance(now->running + age, group->base.running + base_age);
-    /* It may well happen again, so later baselines need the kernel's true times. */
-    if (!base_has_clock)
-        group->has_pages = false;
-    mark->missed = running > 0 ? (float)(lost / (lost + running)) : 1;
-    mark->quality = running <= 0     ? TALLY_NOT_COUNTED
-                    : base_has_clock ? TALLY_SCALED
-                                     : TALLY_ESTIMATED;
-    return running > 0 ? (lost + running) / running : 0;
-}
-
-static void store_members(struct group *group, const struct reading *now,
-                          const struct perf_stamp *stamp, struct result *members)
-{
-    bool has_loss = advance(lost_time(now), lost_time(&group->base)) > 0;
-    struct result mark = {0};
-    double factor = has_loss ? assess_loss(group, now, stamp, &mark) : 1;
-
-    for (int i = 0; i < group->size; i++) {
-        int64_t count = advance(now->values[i], group->base.values[i]);
-        members[i] = mark;
-        members[i].value = has_loss ? scale_up(count, factor) : count;
+    if (span.lost) {
+        perf_stamp_age(stamp, &age);
+        if (!perf_stamp_age(&group->base_stamp, &base_age)) {
+            /* It may well happen again, so later baselines need the kernel's true times. */
+            group->has_pages = false;
+            span.at_best = TALLY_ESTIMATED;
+        }
     }
+    span.running = advance(now->running + age, group->base.running + base_age);
+    return span;
 }
 
 static int measure_group(const struct eventset *set, struct group *group, enum measure_mode mode,
-                         struct result *members)
+                         struct result *members, struct span *span)
 {
     struct reading now;
     struct perf_stamp stamp = {0};
     int status = take_reading(set, group, &now, &stamp);
 
-    if (status != PAPI_OK) {
-        for (int i = 0; i < group->size; i++)
-            members[i] = (struct result){.missed = 1, .quality = TALLY_NOT_COUNTED};
+    for (int i = 0; i < group->size; i++)
+        members[i].value = status < 0 ? 0 : advance(now.values[i], group->base.values[i]);
+    if (status < 0) {
+        *span = (struct span){.lost = 1};
         return status;
     }
-    store_members(group, &now, &stamp, members);
+    *span = span_since_base(group, &now, &stamp);
+    if (status == COUNTERS_STALE)
+        span->at_best = TALLY_ESTIMATED;
     if (mode == AND_RESET) {
         memcpy(&group->base, &now,
                offsetof(struct reading, values) + (size_t)group->size * sizeof *now.values);
         group->base_stamp = stamp;
     }
     return PAPI_OK;
+}
+
+/* Each group of a rotation has lost the time in which the others had their turns. */
+static void account_for_turns(const struct eventset *set, struct span *spans)
+{
+    int64_t whole = 0;
+
+    for (int i = 0; i < set->group_count; i++)
+        whole += set->groups[i].counters->is_scarce ? spans[i].running + spans[i].lost : 0;
+    for (int i = 0; i < set->group_count; i++)
+        if (set->groups[i].counters->is_scarce)
+            spans[i].lost = whole - spans[i].running;
+}
+
+static struct result make_up_for_loss(long long count, struct span span)
+{
+    if (!span.lost)
+        return (struct result){.value = count, .quality = span.at_best};
+    if (!span.running)
+        return (struct result){.missed = 1, .quality = TALLY_NOT_COUNTED};
+    double whole = (double)span.lost + (double)span.running;
+    double scaled = (double)count * whole / (double)span.running + 0.5;
+    return (struct result){.value = scaled < 0x1p63 ? (long long)scaled : LLONG_MAX,
+                           .missed = (float)((double)span.lost / whole),
+                           .quality = span.at_best > TALLY_SCALED ? span.at_best : TALLY_SCALED};
 }
 
 static struct result evaluate(const struct eventset *set, const struct entry *entry,
@@ -113,15 +124,22 @@ static struct result evaluate(const struct eventset *set, const struct entry *en
 static int measure_running(struct eventset *set, enum measure_mode mode, struct result *results)
 {
     struct result members[set->member_count];
+    struct span spans[set->group_count];
     int status = PAPI_OK;
 
     for (int scarce = 1; scarce >= 0; scarce--)
-        for (struct group *group = set->groups; group < set->groups + set->group_count; group++) {
+        for (int i = 0; i < set->group_count; i++) {
+            struct group *group = &set->groups[i];
             if (group->counters->is_scarce != scarce)
                 continue;
-            int outcome = measure_group(set, group, mode, members + group->first);
+            int outcome = measure_group(set, group, mode, members + group->first, &spans[i]);
             status = outcome != PAPI_OK ? outcome : status;
         }
+    if (set->rotates)
+        account_for_turns(set, spans);
+    for (int i = 0, member = 0; i < set->group_count; i++)
+        for (int end = member + set->groups[i].size; member < end; member++)
+            members[member] = make_up_for_loss(members[member].value, spans[i]);
     for (int i = 0; i < set->entry_count; i++)
         results[i] = evaluate(set, &set->entries[i], members);
     return status;
@@ -187,15 +205,19 @@ int measure_write(struct eventset *set, const long long *values)
 
 int measure_judge(const struct eventset *set, const struct result *results)
 {
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    static atomic_flag warned_of_scaling = ATOMIC_FLAG_INIT, warned_of_zero = ATOMIC_FLAG_INIT;
 
     for (int i = 0; i < set->entry_count; i++) {
-        if (results[i].quality == TALLY_NOT_COUNTED)
+        bool is_counted = results[i].quality != TALLY_NOT_COUNTED;
+        if (set->options.multiplexes && !is_counted)
+            notice_once(&warned_of_zero, "a multiplexed event had no turn yet and reads 0; measure "
+                                         "for longer, or ask tally_read which");
+        else if (!is_counted)
             return FAIL(PAPI_ECLOST, "an event never got a counter, since other programs or sets "
                                      "hold them; tally_read says which");
-        if (results[i].missed > 0)
-            notice_once(&warned, "other events took the counters for part of the time, so some "
-                                 "counts are scaled up; tally_read says which");
+        else if (!set->options.multiplexes && results[i].missed > 0)
+            notice_once(&warned_of_scaling, "other events took the counters for part of the time, "
+                                            "so some counts are scaled up; tally_read says which");
     }
     return PAPI_OK;
 }

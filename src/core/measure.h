@@ -21,7 +21,8 @@ int measure_rebase(struct eventset *set);
 int measure_reset(struct eventset *set);
 int measure_write(struct eventset *set, const long long *values);
 
-/* For callers that get no qualities: warns of a scaled value, and fails for one not counted. */
+/* For callers that get no qualities: warns of a scaled value, and fails for one not counted, unless
+ * the set is multiplexed. */
 int measure_judge(const struct eventset *set, const struct result *results);
 
 #endif

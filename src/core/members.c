@@ -2,6 +2,8 @@
 
 #include "base/notice.h"
 #include "core/groups.h"
+#include "core/sampling.h"
+#include "core/scope.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,10 +27,19 @@ int members_bind(struct eventset *set, int component)
         status = component_check_enabled(component);
     if (status != PAPI_OK)
         return status;
-    set->component = component;
-    if (!set->options.domain)
-        set->options.domain = component_default_domain(component);
-    return PAPI_OK;
+    struct set_options options = set->options;
+    if (!options.domain)
+        options.domain = component_default_domain(component);
+    if (!options.granularity)
+        options.granularity = options.attached_tid || options.has_cpu
+                                  ? PAPI_GRN_THR
+                                  : component_default_granularity(component);
+    status = scope_check(&options, component);
+    if (status == PAPI_OK) {
+        set->component = component;
+        set->options = options;
+    }
+    return status;
 }
 
 static int try_definition(const struct definition *definition, void *context)
@@ -101,16 +112,23 @@ void members_clear(struct eventset *set)
     set->entry_count = 0;
     set->component = UNBOUND;
     set->options = (struct set_options){0};
+    set->overflow_handler = NULL;
 }
 
 int members_change_options(struct eventset *set, struct set_options options)
 {
     struct set_options before = set->options;
+    int status = scope_check(&options, eventset_likely_component(set));
 
+    if (status != PAPI_OK)
+        return status;
+    if (sampling_state(set) && !scope_is_caller(&options))
+        return FAIL(PAPI_EINVAL, "a set that is sampled can count only the calling thread");
     groups_close(set);
     set->options = options;
-    int status = set->entry_count ? groups_open(set) : PAPI_OK;
-    if (status != PAPI_OK)
-        set->options = before;
-    return status;
+    status = set->entry_count ? groups_open(set) : PAPI_OK;
+    if (status == PAPI_OK)
+        return PAPI_OK;
+    set->options = before;
+    return groups_restore(set, status);
 }

@@ -4,6 +4,7 @@
 #include "core/groups.h"
 #include "core/handles.h"
 #include "core/members.h"
+#include "core/parking.h"
 
 #include <stdlib.h>
 
@@ -123,6 +124,8 @@ void ownership_release_thread(struct thread *thread)
     struct eventset *set;
 
     ownership_free_retired_sets(thread);
+    if (thread->hidden.purpose && (set = handle_lookup(thread->hidden.handle)))
+        destroy_or_retire(set);
     while ((set = TAILQ_FIRST(&thread->opened))) {
         seize(set);
         groups_close(set);
@@ -155,7 +158,7 @@ static void abandon(struct eventset *set)
 {
     set->claim = 0;
     set->visitors = 0;
-    set->is_running = false;
+    set->is_running = set->holds_veto = false;
     set->page_reader = set->direct_reader = NULL;
     groups_abandon(set);
 }
@@ -171,6 +174,7 @@ void ownership_forget_parents_sets(void)
     struct thread *thread;
     struct eventset *set;
 
+    parking_vetoes = 0;
     for_each_set(abandon_and_destroy);
     TAILQ_FOREACH(thread, &all_threads, link) {
         TAILQ_FOREACH(set, &thread->retired, kept_link)

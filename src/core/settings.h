@@ -1,18 +1,30 @@
-/* What the environment asks for. It is read once for each init. */
+/* What the environment and the library's options ask for. Each init begins afresh. */
 #ifndef TALLY_CORE_SETTINGS_H
 #define TALLY_CORE_SETTINGS_H
 
 #include "base/compiler.h"
 
+#include <papi.h>
 #include <stdbool.h>
 
 struct settings {
     bool allow_estimates;
     bool allow_parking;
+    bool is_verbose;
+    PAPI_itimer_option_t timer; /* for polling and rotation */
+    int slice_ns;               /* of rotation */
 };
 
 extern HIDDEN struct settings settings;
 
 void settings_load(void);
+
+/* A timer any faster would leave the program no time between its signals. */
+static inline int settings_practical_ns(int ns)
+{
+    enum { SHORTEST_NS = 200000 };
+
+    return ns < SHORTEST_NS ? SHORTEST_NS : ns;
+}
 
 #endif

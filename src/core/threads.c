@@ -84,12 +84,13 @@ void threads_unregister_all(void)
 {
     struct thread *thread;
 
-    if (this_thread)
-        release_caller();
     TAILQ_FOREACH(thread, &all_threads, link) {
         thread->is_registered = false;
+        thread->hidden.purpose = 0;
         memset(thread->user_pointers, 0, sizeof thread->user_pointers);
     }
+    if (this_thread)
+        release_caller();
     id_function = NULL;
 }
 
@@ -100,8 +101,10 @@ void threads_forget_others(void)
         if (thread != this_thread)
             free_record(thread);
     }
-    if (this_thread)
-        this_thread->tid = gettid();
+    if (!this_thread)
+        return;
+    this_thread->tid = gettid();
+    this_thread->hidden.purpose = 0;
 }
 
 void threads_set_id_function(thread_id_function *function)

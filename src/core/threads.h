@@ -9,6 +9,14 @@
 struct eventset;
 TAILQ_HEAD(set_list, eventset);
 
+/* The set behind the calls that name none, such as PAPI_ipc. It ends with its thread. */
+struct hidden_set {
+    int purpose; /* 0 if there is none */
+    int handle;
+    int code;
+    long long first_real_ns, first_cpu_ns, last_real_ns, last_cpu_ns, total;
+};
+
 struct thread {
     void *identity; /* arch_thread() */
     pid_t tid;
@@ -16,7 +24,8 @@ struct thread {
     unsigned long id;
     void *user_pointers[PAPI_NUM_TLS];
     /* The set that it last started, for each component. Only a hint: the set may have moved on. */
-    struct eventset *started[COMPONENT_COUNT];
+    _Atomic(struct eventset *) started[COMPONENT_COUNT];
+    struct hidden_set hidden;
     struct set_list kept, opened, retired; /* see ownership.h */
     TAILQ_ENTRY(thread) link;
 };

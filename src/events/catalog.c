@@ -24,13 +24,12 @@ static void describe_formula(const struct definition *definition, PAPI_event_inf
         info->code[i] = (unsigned)definition->terms[i]->code;
         TEXT_COPY(info->name[i], definition->terms[i]->event.name);
     }
-    if (definition->is_estimate) {
-        TEXT_COPY(info->derived, "DERIVED_POSTFIX");
+    /* An estimate stays NOT_DERIVED, since tools take that to mean that it can be sampled. */
+    if (definition->is_estimate)
         snprintf(info->postfix, sizeof info->postfix, "N0|%d|*|%d|/|", definition->multiplier,
                  definition->divisor);
-    } else if (definition->term_count > 1) {
+    if (definition->term_count > 1)
         TEXT_COPY(info->derived, definition->is_subtracted[1] ? "DERIVED_SUB" : "DERIVED_ADD");
-    }
     TEXT_COPY(info->note, definition->note ? definition->note : "");
 }
 
@@ -84,7 +83,7 @@ static int advance_preset(int *code, int modifier)
 {
     unsigned next = modifier == PAPI_ENUM_FIRST ? 0 : (unsigned)(*code & PAPI_PRESET_AND_MASK) + 1;
 
-    for (; next < PAPI_END_idx; next++)
+    for (; next < PRESET_COUNT; next++)
         if (preset_matches((int)next, modifier)) {
             *code = PAPI_PRESET_MASK | (int)next;
             return PAPI_OK;

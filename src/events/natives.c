@@ -105,13 +105,15 @@ struct native *native_of(int code)
 
 int native_try(const struct native *native)
 {
-    struct target target = {.tid = gettid(), .domain = component_default_domain(native->component)};
+    struct target target = {
+        .tid = gettid(), .cpu = -1, .domain = component_default_domain(native->component)};
     struct counters *counters;
 
     if (native->event.needs_mask)
         return FAIL(PAPI_EATTR,
                     "it needs a unit mask, as in NAME:MASK; papi_native_avail lists them");
-    int status = component_at(native->component)->open(&native->event, &target, &counters);
+    int status = component_at(native->component)
+                     ->open(&(struct request){.event = &native->event}, &target, &counters);
     if (status == PAPI_OK)
         counters->ops->close(counters, false);
     return status;

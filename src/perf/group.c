@@ -1,5 +1,6 @@
 #include "perf/group.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -21,8 +22,8 @@ static bool is_checked_whole(const struct perf_group *group, const struct perf_e
 static int open_event(const struct perf_group *group, struct perf_event_attr attr)
 {
     attr.size = sizeof attr;
-    attr.read_format =
-        PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attr.read_format = (group->is_solitary ? 0 : PERF_FORMAT_GROUP) |
+                       PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     /*
      * Only the leader is ever toggled. A sibling from another PMU that is enabled later counts
      * nothing until the next context switch.
@@ -68,6 +69,11 @@ int perf_group_add(struct perf_group *group, const struct perf_event_attr *attr,
         user_reads = false;
         member.attr = *attr;
         member.fd = open_event(group, member.attr);
+    }
+    if (member.fd == -EINVAL && attr->inherit && !attr->inherit_thread && group->size == 0) {
+        group->is_solitary = true;
+        member.fd = open_event(group, member.attr);
+        group->is_solitary = member.fd >= 0;
     }
     if (member.fd < 0)
         return member.fd;
@@ -116,6 +122,44 @@ bool perf_group_has_room(const struct perf_group *group, const struct perf_event
         open_copy(group, false, &copy) == 0 && perf_group_add(&copy, &own, false) == -EINVAL;
     perf_group_close(&copy, false);
     return !refused;
+}
+
+int perf_group_finish_read(const struct perf_group *group, struct reading *reading, long length)
+{
+    enum { ATTEMPTS = 100000 };
+
+    /* A child that is being born or ending has only part of its copy of the group. */
+    for (int attempt = 0; length == -ECHILD && attempt < ATTEMPTS; attempt++) {
+        arch_syscall(SYS_sched_yield, 0, 0, 0);
+        length = arch_syscall(SYS_read, group->leader, (long)reading, sizeof *reading);
+    }
+    if (length <= 0)
+        return length ? (int)length : -EBUSY;
+    /* A solitary event's record has its value where a group's has the size. */
+    if (group->is_solitary)
+        reading->values[0] = reading->size;
+    return 0;
+}
+
+/* The owner and the signal come first, or an early interrupt would send SIGIO to the process. */
+void perf_group_signal(struct perf_group *group, int member, pid_t tid, int signal)
+{
+    struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = tid};
+    int fd = group->members[member].fd;
+
+    group->members[member].signals = fcntl(fd, F_SETOWN_EX, &owner) == 0 &&
+                                     fcntl(fd, F_SETSIG, signal) == 0 &&
+                                     fcntl(fd, F_SETFL, O_ASYNC) == 0;
+}
+
+int perf_group_restart_period(const struct perf_group *group, int member)
+{
+    const struct perf_member *sampled = &group->members[member];
+
+    if (!sampled->signals)
+        return -EOPNOTSUPP;
+    return (int)arch_syscall(SYS_ioctl, sampled->fd, PERF_EVENT_IOC_PERIOD,
+                             (long)&sampled->attr.sample_period);
 }
 
 /*

@@ -12,6 +12,7 @@
 
 struct perf_member {
     int fd;
+    bool signals;
     perf_page *page; /* NULL unless it can be read from user space */
     struct perf_event_attr attr;
 };
@@ -22,6 +23,7 @@ struct perf_group {
     pid_t tid; /* as for perf_event_open */
     int cpu;
     struct perf_member *members;
+    bool is_solitary; /* old kernels read an inherited event only by itself */
 };
 
 void perf_group_init(struct perf_group *group, pid_t tid, int cpu);
@@ -35,6 +37,10 @@ bool perf_group_has_room(const struct perf_group *group, const struct perf_event
 int perf_group_enable(const struct perf_group *group);
 int perf_group_disable(const struct perf_group *group);
 
+/* Makes a member with a period send that signal to that thread. See its flag for the outcome. */
+void perf_group_signal(struct perf_group *group, int member, pid_t tid, int signal);
+int perf_group_restart_period(const struct perf_group *group, int member);
+
 /* False if the calling thread cannot get all the counters, because pinned events hold some. */
 bool perf_group_can_run(const struct perf_group *group);
 
@@ -44,12 +50,17 @@ void perf_group_close(struct perf_group *group, bool in_forked_child);
 /* Opens the event by itself and closes it again. */
 int perf_try_open(const struct perf_event_attr *attr, pid_t tid, int cpu);
 
+/* The rest of a read that gave this length or error, and is not simply done. */
+int perf_group_finish_read(const struct perf_group *group, struct reading *reading, long length);
+
 /* One system call. A pinned group that lost its counters reads as empty, and gives -EBUSY. */
 ALWAYS_INLINE int perf_group_read(const struct perf_group *group, struct reading *reading)
 {
     long length = arch_syscall(SYS_read, group->leader, (long)reading, sizeof *reading);
 
-    return LIKELY(length > 0) ? 0 : length ? (int)length : -EBUSY;
+    return LIKELY(length > (long)offsetof(struct reading, values))
+               ? 0
+               : perf_group_finish_read(group, reading, length);
 }
 
 #endif

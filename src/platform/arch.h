@@ -6,6 +6,7 @@
  *   arch_has_counter()     whether arch_read_counter() knows a counter's number
  *   arch_read_counter()    a hardware counter; it faults unless the kernel allowed it
  *   arch_read_clock()      the clock that the time fields of a perf page refer to
+ *   arch_program_counter() where a signal interrupted the program
  *   arch_hypervisor()      the hypervisor's name, if the CPU tells it
  *   ARCH_READS_COUNTERS    whether counters can be read from user space at all
  *   ARCH_CLOCK_IS_CYCLES   whether that clock ticks at the nominal CPU frequency
@@ -14,6 +15,8 @@
  */
 #ifndef TALLY_PLATFORM_ARCH_H
 #define TALLY_PLATFORM_ARCH_H
+
+#include <ucontext.h>
 
 enum { HYPERVISOR_NAME_SIZE = 13 };
 

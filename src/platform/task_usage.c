@@ -3,6 +3,7 @@
 #include "platform/clock.h"
 #include "platform/files.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -21,6 +22,11 @@ void task_init(struct task *task, pid_t tid)
     snprintf(task->folder, sizeof task->folder, "/proc/%d/task/%d/", (int)tid, (int)tid);
 }
 
+bool task_is_gone(const struct task *task)
+{
+    return arch_syscall(SYS_sched_getscheduler, task->tid, 0, 0) == -ESRCH;
+}
+
 static void store_faults(uint64_t minor, uint64_t major, uint64_t usage[USAGE_KINDS])
 {
     usage[USAGE_MINOR_FAULTS] = minor;
@@ -28,16 +34,17 @@ static void store_faults(uint64_t minor, uint64_t major, uint64_t usage[USAGE_KI
     usage[USAGE_FAULTS] = minor + major;
 }
 
-void usage_of_caller(unsigned wanted, uint64_t usage[USAGE_KINDS])
+void usage_of_caller(bool whole_process, unsigned wanted, uint64_t usage[USAGE_KINDS])
 {
     struct rusage counts = {0};
 
     /* The times in rusage may advance only by scheduler ticks. */
     if (wanted & CPU_TIME_BIT)
-        usage[USAGE_CPU_NS] = (uint64_t)clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        usage[USAGE_CPU_NS] =
+            (uint64_t)clock_ns(whole_process ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID);
     if (wanted == CPU_TIME_BIT)
         return;
-    getrusage(RUSAGE_THREAD, &counts);
+    getrusage(whole_process ? RUSAGE_SELF : RUSAGE_THREAD, &counts);
     store_faults((uint64_t)counts.ru_minflt, (uint64_t)counts.ru_majflt, usage);
     usage[USAGE_SWITCHES] = (uint64_t)(counts.ru_nvcsw + counts.ru_nivcsw);
 }

@@ -21,12 +21,13 @@ struct task {
 };
 
 void task_init(struct task *task, pid_t tid);
+bool task_is_gone(const struct task *task);
 
 /*
  * Each stores at least the kinds whose bits are in `wanted`, and is safe in signal handlers.
  * Reading another task fails once it is gone.
  */
-void usage_of_caller(unsigned wanted, uint64_t usage[USAGE_KINDS]);
+void usage_of_caller(bool whole_process, unsigned wanted, uint64_t usage[USAGE_KINDS]);
 bool usage_of_task(const struct task *task, unsigned wanted, uint64_t usage[USAGE_KINDS]);
 
 #endif

@@ -80,6 +80,11 @@ ALWAYS_INLINE uint64_t arch_read_clock(void)
     return ticks;
 }
 
+static inline void *arch_program_counter(const ucontext_t *context)
+{
+    return (void *)context->uc_mcontext.pc;
+}
+
 static inline bool arch_hypervisor(char name[HYPERVISOR_NAME_SIZE])
 {
     name[0] = '\0';

@@ -48,6 +48,26 @@ ALWAYS_INLINE uint64_t arch_read_clock(void)
     return 0;
 }
 
+static inline void *arch_program_counter(const ucontext_t *context)
+{
+#if defined(__i386__)
+    return (void *)context->uc_mcontext.gregs[REG_EIP];
+#elif defined(__arm__)
+    return (void *)context->uc_mcontext.arm_pc;
+#elif defined(__powerpc64__)
+    return (void *)context->uc_mcontext.gp_regs[32];
+#elif defined(__s390__)
+    return (void *)context->uc_mcontext.psw.addr;
+#elif defined(__mips__)
+    return (void *)(uintptr_t)context->uc_mcontext.pc;
+#elif defined(__riscv)
+    return (void *)context->uc_mcontext.__gregs[REG_PC];
+#else
+    (void)context;
+    return NULL;
+#endif
+}
+
 static inline bool arch_hypervisor(char name[HYPERVISOR_NAME_SIZE])
 {
     name[0] = '\0';

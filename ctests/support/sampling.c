@@ -1,0 +1,60 @@
+#include "support/sampling.h"
+
+#include "support/test.h"
+
+/* The linker provides these for a section whose name is an identifier. */
+extern char __start_busy_text[], __stop_busy_text[];
+
+_Thread_local volatile struct samples samples;
+
+__attribute__((noinline, section("busy_text"))) void busy_loop(long long passes)
+{
+    for (long long pass = 0; pass < passes; pass++)
+        __asm__ volatile("");
+}
+
+char *busy_loop_start(void)
+{
+    return __start_busy_text;
+}
+
+char *busy_loop_end(void)
+{
+    return __stop_busy_text;
+}
+
+void stay_busy(long long nanoseconds)
+{
+    for (long long end = thread_cpu_ns() + nanoseconds; thread_cpu_ns() < end;)
+        busy_loop(1000000);
+}
+
+void count_sample(int set, void *pc, long long vector, void *context)
+{
+    int position = 0, count = 1;
+
+    CHECK(context);
+    CHECK_OK(PAPI_get_overflow_event_index(set, vector, &position, &count));
+    CHECK_RANGE(position, 0, LENGTH(samples.by_position) - 1);
+    samples.set = set;
+    samples.total++;
+    samples.by_position[position]++;
+    samples.in_busy_loop += (char *)pc >= busy_loop_start() && (char *)pc < busy_loop_end();
+}
+
+int sampled_set(const char *const names[], int threshold, int flags)
+{
+    int set = new_set(names);
+
+    CHECK_OK(PAPI_overflow(set, code_of(names[0]), threshold, flags, count_sample));
+    return set;
+}
+
+void block_signal(int number, bool blocked)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, number);
+    CHECK_OK(pthread_sigmask(blocked ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL));
+}

@@ -1,0 +1,31 @@
+/* What the tests of overflow and profiling share. */
+#ifndef TALLY_CTESTS_SUPPORT_SAMPLING_H
+#define TALLY_CTESTS_SUPPORT_SAMPLING_H
+
+#include <stdbool.h>
+
+/* What count_sample has seen on the calling thread. */
+struct samples {
+    long long total, in_busy_loop;
+    long long by_position[4];
+    int set;
+};
+
+extern _Thread_local volatile struct samples samples;
+
+void count_sample(int set, void *pc, long long vector, void *context);
+
+/* Like run_loop, but all of it lies between these two addresses. */
+void busy_loop(long long passes);
+char *busy_loop_start(void);
+char *busy_loop_end(void);
+
+/* Runs busy_loop for at least this much CPU time. */
+void stay_busy(long long nanoseconds);
+
+/* A set whose first event is sampled by count_sample. */
+int sampled_set(const char *const names[], int threshold, int flags);
+
+void block_signal(int number, bool blocked);
+
+#endif

@@ -1,0 +1,53 @@
+/* The one event set that each thread has for the calls that name none. Errors come published. */
+#ifndef TALLY_API_HIDDEN_SET_H
+#define TALLY_API_HIDDEN_SET_H
+
+#include "core/threads.h"
+
+enum hidden_purpose {
+    FOR_NOTHING,
+    FOR_FLOPS_RATE,
+    FOR_FLIPS_RATE,
+    FOR_IPC,
+    FOR_EPC,
+    FOR_OLD_COUNTERS,
+    FOR_OLD_FLOPS,
+    FOR_OLD_FLIPS,
+};
+
+static inline enum hidden_purpose hidden_set_purpose(void)
+{
+    return this_thread ? (enum hidden_purpose)this_thread->hidden.purpose : FOR_NOTHING;
+}
+
+/* Initialises the library if need be, and starts the events in place of whatever ran before. */
+int hidden_set_start(enum hidden_purpose purpose, const int *codes, int count);
+
+/* The values may be NULL. */
+int hidden_set_end(long long *values);
+
+/* What happened since the call before. */
+struct lap {
+    long long values[3];
+    long long real_ns, cpu_ns;
+};
+
+int hidden_set_lap(struct lap *lap);
+
+static inline float lap_seconds(long long ns)
+{
+    return (float)((double)ns / 1e9);
+}
+
+static inline float lap_ratio(long long count, long long whole)
+{
+    return whole > 0 ? (float)((double)count / (double)whole) : 0;
+}
+
+/* Millions a second of CPU time. */
+static inline float lap_rate(const struct lap *lap)
+{
+    return 1000 * lap_ratio(lap->values[0], lap->cpu_ns);
+}
+
+#endif

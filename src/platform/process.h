@@ -1,0 +1,14 @@
+/* The calling process: its program, its libraries and its memory. */
+#ifndef TALLY_PLATFORM_PROCESS_H
+#define TALLY_PLATFORM_PROCESS_H
+
+#include <papi.h>
+
+/* These need the library's lock. The list of libraries lasts until it changes or is released. */
+PAPI_exe_info_t *process_executable(void);
+PAPI_shlib_info_t *process_libraries(void);
+void process_release(void);
+
+int process_memory(PAPI_dmem_info_t *info);
+
+#endif
