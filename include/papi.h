@@ -245,6 +245,20 @@ int PAPI_get_dev_type_attr(void *handle, PAPI_dev_type_attr_e attribute, void *v
 int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *value);
 
 /*
+ * Regions. They need no PAPI_library_init, and nest. PAPI_EVENTS names the events, and at exit the
+ * report goes to papi_hl_output/. After an error, regions are still timed and reported.
+ */
+
+/** Opens a region on the calling thread, and ends its rate counting. */
+PAPI_HOT_CALL int PAPI_hl_region_begin(const char *name);
+/** Records the counts so far in the innermost open region. */
+PAPI_HOT_CALL int PAPI_hl_read(const char *name);
+/** Closes the innermost open region, which must have that name. */
+PAPI_HOT_CALL int PAPI_hl_region_end(const char *name);
+/** Stops the thread's region counters until its next region, so that an event set can start. */
+int PAPI_hl_stop(void);
+
+/*
  * Rates. They need no PAPI_library_init. A thread's first call starts counting and gives zeros, and
  * each later one covers the time since the call before.
  */

@@ -22,7 +22,8 @@ int PAPI_start_counters(int *codes, int count)
 {
     if (!codes || count <= 0)
         return api_fail(FAIL(PAPI_EINVAL, "at least one event code is needed"));
-    return hidden_set_purpose() ? refuse_busy() : hidden_set_start(FOR_OLD_COUNTERS, codes, count);
+    return hidden_set_purpose() > FOR_REGIONS ? refuse_busy()
+                                              : hidden_set_start(FOR_OLD_COUNTERS, codes, count);
 }
 
 /* Returns how many events are being counted. */
@@ -55,7 +56,7 @@ int PAPI_read_counters(long long *values, int count)
 
 int PAPI_stop_counters(long long *values, int count)
 {
-    if (!hidden_set_purpose())
+    if (hidden_set_purpose() <= FOR_REGIONS)
         return api_fail(FAIL(PAPI_ENOTRUN, "this thread's counters are not running"));
     if (hidden_set_purpose() != FOR_OLD_COUNTERS || !values)
         return hidden_set_end(NULL);
@@ -70,9 +71,10 @@ static int running_rate(enum hidden_purpose purpose, int code, float *real_secon
 
     if (!real_seconds || !cpu_seconds || !count || !rate)
         return api_fail(FAIL(PAPI_EINVAL, "a pointer for a result is NULL"));
-    if (hidden_set_purpose() && hidden_set_purpose() != purpose)
+    if (hidden_set_purpose() > FOR_REGIONS && hidden_set_purpose() != purpose)
         return refuse_busy();
-    int status = hidden_set_purpose() ? hidden_set_lap(&lap) : hidden_set_start(purpose, &code, 1);
+    int status = hidden_set_purpose() == purpose ? hidden_set_lap(&lap)
+                                                 : hidden_set_start(purpose, &code, 1);
     if (status != PAPI_OK)
         return status;
     const struct hidden_set *hidden = &this_thread->hidden;

@@ -34,6 +34,9 @@ int api_end_change(struct eventset *set, int result);
 int api_begin_visit(int handle, struct eventset **set);
 int api_end_visit(struct eventset *set, int result);
 
+/* Destroys a stopped set, events and all. */
+void api_discard_set(int handle);
+
 int api_set_debug(int level, PAPI_debug_handler_t handler);
 PAPI_debug_option_t api_get_debug(void);
 

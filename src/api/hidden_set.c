@@ -1,21 +1,37 @@
 #include "api/hidden_set.h"
 
+#include "api/api.h"
 #include "api/versioned.h"
-
-static void discard(int handle)
-{
-    PAPI_cleanup_eventset(handle);
-    PAPI_destroy_eventset(&handle);
-}
 
 int hidden_set_end(long long *values)
 {
     struct hidden_set *hidden = &this_thread->hidden;
-    int status = PAPI_stop(hidden->handle, values);
 
-    discard(hidden->handle);
+    thread_warn_hidden_set();
+    int status = PAPI_stop(hidden->handle, values);
+    api_discard_set(hidden->handle);
     hidden->purpose = FOR_NOTHING;
     return status;
+}
+
+int hidden_set_adopt(enum hidden_purpose purpose, int handle, int first_code)
+{
+    if (hidden_set_purpose())
+        hidden_set_end(NULL);
+    long long real_ns = PAPI_get_real_nsec(), cpu_ns = PAPI_get_virt_nsec();
+    int status = PAPI_start(handle);
+    if (status != PAPI_OK) {
+        api_discard_set(handle);
+        return status;
+    }
+    this_thread->hidden = (struct hidden_set){.purpose = purpose,
+                                              .handle = handle,
+                                              .code = first_code,
+                                              .first_real_ns = real_ns,
+                                              .last_real_ns = real_ns,
+                                              .first_cpu_ns = cpu_ns,
+                                              .last_cpu_ns = cpu_ns};
+    return PAPI_OK;
 }
 
 int hidden_set_start(enum hidden_purpose purpose, const int *codes, int count)
@@ -28,23 +44,10 @@ int hidden_set_start(enum hidden_purpose purpose, const int *codes, int count)
         return status;
     for (int i = 0; i < count && status == PAPI_OK; i++)
         status = PAPI_add_event(handle, codes[i]);
-    if (status == PAPI_OK && hidden_set_purpose())
-        hidden_set_end(NULL);
-    long long real_ns = PAPI_get_real_nsec(), cpu_ns = PAPI_get_virt_nsec();
     if (status == PAPI_OK)
-        status = PAPI_start(handle);
-    if (status != PAPI_OK) {
-        discard(handle);
-        return status;
-    }
-    this_thread->hidden = (struct hidden_set){.purpose = purpose,
-                                              .handle = handle,
-                                              .code = codes[0],
-                                              .first_real_ns = real_ns,
-                                              .last_real_ns = real_ns,
-                                              .first_cpu_ns = cpu_ns,
-                                              .last_cpu_ns = cpu_ns};
-    return PAPI_OK;
+        return hidden_set_adopt(purpose, handle, codes[0]);
+    api_discard_set(handle);
+    return status;
 }
 
 int hidden_set_lap(struct lap *lap)

@@ -6,6 +6,7 @@
 
 enum hidden_purpose {
     FOR_NOTHING,
+    FOR_REGIONS,
     FOR_FLOPS_RATE,
     FOR_FLIPS_RATE,
     FOR_IPC,
@@ -22,6 +23,9 @@ static inline enum hidden_purpose hidden_set_purpose(void)
 
 /* Initialises the library if need be, and starts the events in place of whatever ran before. */
 int hidden_set_start(enum hidden_purpose purpose, const int *codes, int count);
+
+/* The same with a stopped set, which it takes over even if it fails. */
+int hidden_set_adopt(enum hidden_purpose purpose, int handle, int first_code);
 
 /* The values may be NULL. */
 int hidden_set_end(long long *values);

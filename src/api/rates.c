@@ -108,7 +108,7 @@ int PAPI_epc(int code, float *real_seconds, float *cpu_seconds, long long *refer
 
 int PAPI_rate_stop(void)
 {
-    if (hidden_set_purpose() == FOR_NOTHING || hidden_set_purpose() == FOR_OLD_COUNTERS)
+    if (hidden_set_purpose() <= FOR_REGIONS || hidden_set_purpose() == FOR_OLD_COUNTERS)
         return api_fail(FAIL(PAPI_ENOEVNT, "this thread is counting no rate"));
     return hidden_set_end(NULL);
 }

@@ -53,6 +53,12 @@ int PAPI_cleanup_eventset(int set)
     return api_end_change(found, status);
 }
 
+void api_discard_set(int handle)
+{
+    PAPI_cleanup_eventset(handle);
+    PAPI_destroy_eventset(&handle);
+}
+
 static int change_one(int handle, member_change *change, int argument)
 {
     struct eventset *set;

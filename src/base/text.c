@@ -39,6 +39,21 @@ const char *text_after(const char *text, const char *prefix)
     return text;
 }
 
+char *text_next_event(char **list)
+{
+    char *name = *list + strspn(*list, EVENT_SEPARATORS), *from = name, *to = name;
+    bool is_inside_slashes = false;
+
+    for (; *from && !strchr(is_inside_slashes ? "\n" : ",;\n", *from); from++) {
+        is_inside_slashes ^= *from == '/';
+        if (!strchr("\"'" BLANKS, *from))
+            *to++ = *from;
+    }
+    *list = from + (*from != '\0');
+    *to = '\0';
+    return *name ? name : NULL;
+}
+
 const char *environment_text(const char *name, char *buffer, size_t size)
 {
     const char *value = getenv(name);

@@ -25,6 +25,14 @@ static inline bool text_equal(const char *left, const char *right)
 /* What follows the prefix, in any letter case, or NULL if the text begins otherwise. */
 const char *text_after(const char *text, const char *prefix);
 
+#define EVENT_SEPARATORS ",;\"'" BLANKS
+
+/*
+ * Cuts the next name out of a list of events, in place, or returns NULL. Commas, semicolons and
+ * line ends separate the names, except between the slashes of pmu/a,b/. Blanks and quotes go.
+ */
+char *text_next_event(char **list);
+
 /* The trimmed value of an environment variable, in buffer; NULL if it is unset or blank. */
 const char *environment_text(const char *name, char *buffer, size_t size);
 

@@ -34,15 +34,13 @@ static struct span span_since_base(struct group *group, const struct reading *no
                                    const struct perf_stamp *stamp)
 {
     struct span span = {.lost = advance(lost_time(now), lost_time(&group->base))};
-    uint64_t age = 0, base_age = 0;
+    uint64_t age, base_age;
 
-    if (span.lost) {
-        perf_stamp_age(stamp, &age);
-        if (!perf_stamp_age(&group->base_stamp, &base_age)) {
-            /* It may well happen again, so later baselines need the kernel's true times. */
-            group->has_pages = false;
-            span.at_best = TALLY_ESTIMATED;
-        }
+    perf_stamp_age(stamp, &age);
+    if (!perf_stamp_age(&group->base_stamp, &base_age) && span.lost) {
+        /* It may well happen again, so later baselines need the kernel's true times. */
+        group->has_pages = false;
+        span.at_best = TALLY_ESTIMATED;
     }
     span.running = advance(now->running + age, group->base.running + base_age);
     return span;
@@ -56,7 +54,8 @@ static int measure_group(const struct eventset *set, struct group *group, enum m
     int status = take_reading(set, group, &now, &stamp);
 
     for (int i = 0; i < group->size; i++)
-        members[i].value = status < 0 ? 0 : advance(now.values[i], group->base.values[i]);
+        members[i] = (struct result){
+            .value = status < 0 ? 0 : advance(now.values[i], group->base.values[i])};
     if (status < 0) {
         *span = (struct span){.lost = 1};
         return status;
@@ -84,17 +83,25 @@ static void account_for_turns(const struct eventset *set, struct span *spans)
             spans[i].lost = whole - spans[i].running;
 }
 
+struct result measure_scale(long long count, int64_t running, int64_t lost)
+{
+    if (!lost)
+        return (struct result){.value = count};
+    if (!running)
+        return (struct result){.missed = 1, .quality = TALLY_NOT_COUNTED};
+    double whole = (double)lost + (double)running;
+    double scaled = (double)count * whole / (double)running + 0.5;
+    return (struct result){.value = scaled < 0x1p63 ? (long long)scaled : LLONG_MAX,
+                           .missed = (float)((double)lost / whole),
+                           .quality = TALLY_SCALED};
+}
+
 static struct result make_up_for_loss(long long count, struct span span)
 {
-    if (!span.lost)
-        return (struct result){.value = count, .quality = span.at_best};
-    if (!span.running)
-        return (struct result){.missed = 1, .quality = TALLY_NOT_COUNTED};
-    double whole = (double)span.lost + (double)span.running;
-    double scaled = (double)count * whole / (double)span.running + 0.5;
-    return (struct result){.value = scaled < 0x1p63 ? (long long)scaled : LLONG_MAX,
-                           .missed = (float)((double)span.lost / whole),
-                           .quality = span.at_best > TALLY_SCALED ? span.at_best : TALLY_SCALED};
+    struct result result = measure_scale(count, span.running, span.lost);
+
+    result.quality = span.at_best > result.quality ? span.at_best : result.quality;
+    return result;
 }
 
 static struct result evaluate(const struct eventset *set, const struct entry *entry,
@@ -121,10 +128,9 @@ static struct result evaluate(const struct eventset *set, const struct entry *en
 }
 
 /* Hardware groups are read first here and last in a rebase, to count little of the library. */
-static int measure_running(struct eventset *set, enum measure_mode mode, struct result *results)
+static int measure_groups(struct eventset *set, enum measure_mode mode, struct result *members,
+                          struct span *spans)
 {
-    struct result members[set->member_count];
-    struct span spans[set->group_count];
     int status = PAPI_OK;
 
     for (int scarce = 1; scarce >= 0; scarce--)
@@ -137,12 +143,34 @@ static int measure_running(struct eventset *set, enum measure_mode mode, struct 
         }
     if (set->rotates)
         account_for_turns(set, spans);
+    return status;
+}
+
+static int measure_running(struct eventset *set, enum measure_mode mode, struct result *results)
+{
+    struct result members[set->member_count];
+    struct span spans[set->group_count];
+    int status = measure_groups(set, mode, members, spans);
+
     for (int i = 0, member = 0; i < set->group_count; i++)
         for (int end = member + set->groups[i].size; member < end; member++)
             members[member] = make_up_for_loss(members[member].value, spans[i]);
     for (int i = 0; i < set->entry_count; i++)
         results[i] = evaluate(set, &set->entries[i], members);
     return status;
+}
+
+void measure_levels(struct eventset *set, struct level *levels)
+{
+    struct result members[set->member_count];
+    struct span spans[set->group_count];
+
+    measure_groups(set, KEEP_COUNTING, members, spans);
+    for (int i = 0; i < set->entry_count; i++) {
+        const struct span *span = &spans[set->entries[i].places[0].group];
+        levels[i] = (struct level){evaluate(set, &set->entries[i], members).value, span->running,
+                                   span->lost};
+    }
 }
 
 static void clear_entries(struct eventset *set)

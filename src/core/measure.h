@@ -15,6 +15,17 @@ enum measure_mode { KEEP_COUNTING, AND_RESET };
  */
 int measure(struct eventset *set, enum measure_mode mode, struct result *results);
 
+/* An event since its baseline, not scaled: its count, and for how long it did and did not count. */
+struct level {
+    long long count;
+    int64_t running, lost;
+};
+
+/* For a running set. Differences of levels can be scaled; those of results cannot. */
+void measure_levels(struct eventset *set, struct level *levels);
+
+struct result measure_scale(long long count, int64_t running, int64_t lost);
+
 /* Moves every baseline to the present. The groups must be enabled. */
 int measure_rebase(struct eventset *set);
 

@@ -25,6 +25,7 @@ static void release_caller(void)
 {
     struct thread *thread = this_thread;
 
+    thread_warn_hidden_set();
     ownership_release_thread(thread);
     this_thread = NULL;
     pthread_setspecific(exit_key, NULL);

@@ -14,6 +14,7 @@ struct hidden_set {
     int purpose; /* 0 if there is none */
     int handle;
     int code;
+    void (*before_end)(void); /* run by the thread itself, while the set still counts */
     long long first_real_ns, first_cpu_ns, last_real_ns, last_cpu_ns, total;
 };
 
@@ -35,6 +36,13 @@ extern HIDDEN struct thread_list all_threads;
 
 /* NULL until the thread registers. Reading it needs no lock. */
 extern HIDDEN THREAD_LOCAL struct thread *this_thread;
+
+/* Call this before anything that ends the caller's hidden set. It needs no lock. */
+static inline void thread_warn_hidden_set(void)
+{
+    if (this_thread && this_thread->hidden.purpose && this_thread->hidden.before_end)
+        this_thread->hidden.before_end();
+}
 
 int thread_register(void);
 int thread_unregister(void);

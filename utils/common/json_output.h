@@ -2,12 +2,9 @@
 #ifndef TALLY_UTILS_JSON_OUTPUT_H
 #define TALLY_UTILS_JSON_OUTPUT_H
 
-#include <jansson.h>
+#include "base/json_text.h"
 
-/* A string from any bytes: those that are not UTF-8 become U+FFFD. */
-json_t *json_text(const char *text);
-
-/* The same, but null for an empty text. */
+/* As json_text, but null for an empty text. */
 json_t *json_text_or_null(const char *text);
 
 /* These take over the value. */

@@ -1,0 +1,200 @@
+/* PAPI_hl_region_begin and its kin. Whatever goes wrong, the regions are timed and reported. */
+#include "api/api.h"
+#include "api/hidden_set.h"
+#include "regions/recorders.h"
+
+#include <errno.h>
+
+static int refuse_entry(void)
+{
+    if (!own_recorder)
+        return api_fail(FAIL(PAPI_EMISC, "this thread has begun no region"));
+    return api_fail(
+        FAIL(PAPI_EMISC,
+             "the report is written already, or a signal handler interrupted another region call"));
+}
+
+static void before_counters_end(void)
+{
+    if (!recorder_acquire(own_recorder))
+        return;
+    recorder_pause(own_recorder);
+    recorder_release(own_recorder);
+}
+
+static int resume(struct recorder *recorder)
+{
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+    int status = recorder_resume(recorder);
+
+    recorder->is_used = true;
+    if (status != PAPI_OK)
+        return regions_complain(&given, status, error_last_cause());
+    if (hidden_set_purpose() == FOR_REGIONS)
+        this_thread->hidden.before_end = before_counters_end;
+    return PAPI_OK;
+}
+
+ALWAYS_INLINE void enter(struct recorder *recorder, struct path *path)
+{
+    recorder_open_path(recorder, path);
+    if (UNLIKELY(!recorder_read_quickly(recorder, path->begin_counts)))
+        recorder_begin_slowly(recorder);
+}
+
+static int find_path(struct recorder *recorder, const char *name, struct path **path)
+{
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+    struct path *innermost = recorder->innermost;
+
+    /* Its end was misspelt. In a loop, each pass would otherwise nest inside the last. */
+    if (innermost->had_wrong_end && strcmp(innermost->name, name) == 0)
+        recorder_close_within(recorder, innermost->parent);
+    int status = PAPI_OK, saved_errno = errno;
+    if (recorder->excess_depth || recorder->innermost->depth == MAX_REGION_DEPTH)
+        status = FAILF(PAPI_ECOUNT,
+                       "regions nest at most %d deep; deeper ones count for the one around them",
+                       MAX_REGION_DEPTH);
+    else if (strnlen(name, MAX_REGION_NAME) == MAX_REGION_NAME)
+        status =
+            FAILF(PAPI_EINVAL, "a region's name may have at most %d bytes", MAX_REGION_NAME - 1);
+    else if (!(*path = paths_child(&recorder->paths, recorder->innermost, name)))
+        status = FAIL_NO_MEMORY();
+    errno = saved_errno;
+    if (status == PAPI_OK)
+        return PAPI_OK;
+    recorder->excess_depth++;
+    return api_fail(regions_complain(&given, status, error_noted()));
+}
+
+/* Stores the path to enter, if there is one, with the recorder acquired. */
+static NOINLINE int prepare_begin(const char *name, struct path **path)
+{
+    *path = NULL;
+    if (!name)
+        return api_fail(NULL_ARGUMENT("name"));
+    int status = own_recorder ? PAPI_OK : api_result(recorders_enroll());
+    if (!own_recorder || !recorder_acquire(own_recorder))
+        return own_recorder ? refuse_entry() : status;
+    int resumed = resume(own_recorder), found = find_path(own_recorder, name, path);
+    if (!*path)
+        recorder_release(own_recorder);
+    return found != PAPI_OK ? found : resumed != PAPI_OK ? resumed : status;
+}
+
+/* In a loop, the next region is mostly the one that was entered here last. */
+ALWAYS_INLINE struct path *expected_path(struct recorder *recorder, const char *name)
+{
+    if (!recorder || !name || !recorder_acquire(recorder))
+        return NULL;
+    struct path *innermost = recorder->innermost, *path = innermost->last_child;
+    if (LIKELY(path && recorder_has_counters(recorder) && !recorder->excess_depth &&
+               !innermost->had_wrong_end && strcmp(path->name, name) == 0))
+        return path;
+    recorder_release(recorder);
+    return NULL;
+}
+
+int PAPI_hl_region_begin(const char *name)
+{
+    struct path *path = expected_path(own_recorder, name);
+    int status = PAPI_OK;
+
+    if (UNLIKELY(!path)) {
+        struct path *found;
+        status = prepare_begin(name, &found);
+        if (!(path = found))
+            return status;
+    }
+    enter(own_recorder, path);
+    recorder_release(own_recorder);
+    return status;
+}
+
+static int end_wrongly(struct recorder *recorder, const char *name)
+{
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+    struct path *innermost = recorder->innermost, *named = innermost;
+
+    while (named->parent && strcmp(named->name, name) != 0)
+        named = named->parent;
+    if (named->parent) {
+        error_note_formatted(
+            "the region \"%.200s\" ends while \"%.200s\" is open inside it; both are closed", name,
+            innermost->name);
+        recorder_close_within(recorder, named);
+        recorder_leave(recorder);
+    } else if (innermost->parent) {
+        error_note_formatted("the region \"%.200s\" ends, but the open one is \"%.200s\"", name,
+                             innermost->name);
+        innermost->had_wrong_end = true;
+    } else {
+        error_note_formatted("the region \"%.200s\" ends, but none is open", name);
+    }
+    return api_fail(regions_complain(&given, PAPI_EINVAL, error_noted()));
+}
+
+static NOINLINE int end_slowly(struct recorder *recorder, const char *name)
+{
+    recorder->is_used = true;
+    if (recorder->excess_depth) {
+        recorder->excess_depth--;
+        return PAPI_OK;
+    }
+    if (!recorder->innermost->parent || strcmp(recorder->innermost->name, name) != 0)
+        return end_wrongly(recorder, name);
+    recorder_leave(recorder);
+    return PAPI_OK;
+}
+
+static NOINLINE int end_without_begin(const char *name)
+{
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+
+    if (!name)
+        return api_fail(NULL_ARGUMENT("name"));
+    int status = refuse_entry();
+    return own_recorder
+               ? status
+               : regions_complain(&given, status, "a region ends on a thread that has begun none");
+}
+
+int PAPI_hl_region_end(const char *name)
+{
+    struct recorder *recorder = own_recorder;
+    int status = PAPI_OK;
+
+    if (UNLIKELY(!name || !recorder || !recorder_acquire(recorder)))
+        return end_without_begin(name);
+    const char *open = recorder->innermost->name;
+    if (UNLIKELY(!open || recorder->excess_depth || strcmp(open, name) != 0 ||
+                 !recorder_leave_quickly(recorder)))
+        status = end_slowly(recorder, name);
+    recorder_release(recorder);
+    return status;
+}
+
+int PAPI_hl_read(const char *name)
+{
+    struct recorder *recorder = own_recorder;
+
+    if (!name)
+        return api_fail(NULL_ARGUMENT("name"));
+    if (!recorder || !recorder_acquire(recorder))
+        return refuse_entry();
+    bool is_inside = recorder->innermost->parent;
+    if (is_inside)
+        recorder_log_read(recorder);
+    recorder_release(recorder);
+    return is_inside ? PAPI_OK : api_fail(FAIL(PAPI_EMISC, "no region is open"));
+}
+
+int PAPI_hl_stop(void)
+{
+    if (own_recorder)
+        own_recorder->cannot_count = false;
+    if (hidden_set_purpose() != FOR_REGIONS)
+        return api_fail(FAIL(PAPI_ENOEVNT, "this thread's region counters are not running"));
+    hidden_set_end(NULL);
+    return PAPI_OK;
+}

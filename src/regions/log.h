@@ -1,0 +1,41 @@
+/* A thread's first entries into regions, one by one, as PAPI's report lists them. */
+#ifndef TALLY_REGIONS_LOG_H
+#define TALLY_REGIONS_LOG_H
+
+#include "regions/paths.h"
+#include "regions/plan.h"
+
+enum { MAX_LOGGED = 10000 };
+
+/* An entry or, with no path, a PAPI_hl_read within the entry that is its parent. */
+struct logged {
+    const struct path *path;
+    int parent;
+    int next_read, last_read; /* 0 for none */
+    long long values[];       /* nanoseconds, then the events as counted */
+};
+
+struct log {
+    char *items;
+    int count, capacity;
+};
+
+static inline size_t log_item_size(void)
+{
+    return sizeof(struct logged) + (size_t)(plan.event_count + 1) * sizeof(long long);
+}
+
+static inline struct logged *log_item(const struct log *log, int index)
+{
+    return (struct logged *)(log->items + (size_t)index * log_item_size());
+}
+
+/* Returns the new item's index, or NOT_LOGGED. A log that was once full stays so. */
+int log_append(struct log *log, const struct path *path, int parent);
+
+static inline bool log_is_full(const struct log *log)
+{
+    return log->capacity < 0;
+}
+
+#endif

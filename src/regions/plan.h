@@ -1,0 +1,35 @@
+/* What the environment asks of the region calls. It is worked out once, by the first of them. */
+#ifndef TALLY_REGIONS_PLAN_H
+#define TALLY_REGIONS_PLAN_H
+
+#include "base/compiler.h"
+
+#include <limits.h>
+#include <stdbool.h>
+
+enum { MAX_REGION_EVENTS = 128 };
+
+struct planned_event {
+    char *name;
+    const char *component;
+    bool is_instant, is_estimate;
+};
+
+struct plan {
+    struct planned_event events[MAX_REGION_EVENTS];
+    int event_count;
+    bool has_instants, multiplexes;
+    bool merges_threads, prints_report, is_verbose;
+    long rank;             /* -1 if no launcher gave one */
+    char parent[PATH_MAX]; /* the folder that holds papi_hl_output */
+};
+
+extern HIDDEN struct plan plan;
+
+/* Needs the library's lock. Even after an error the plan can be followed. */
+int plan_make(void);
+
+/* Creates a stopped set with the planned events, and returns its handle or a published error. */
+int plan_create_set(void);
+
+#endif

@@ -1,0 +1,286 @@
+#include "regions/report.h"
+
+#include "base/json_text.h"
+#include "core/library.h"
+#include "core/measure.h"
+#include "platform/hardware.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define FORMAT_VERSION "1"
+
+static const char *const quality_names[] = {[TALLY_EXACT] = "exact",
+                                            [TALLY_SCALED] = "scaled",
+                                            [TALLY_ESTIMATED] = "estimated",
+                                            [TALLY_NOT_COUNTED] = "not counted"};
+
+struct printer {
+    FILE *file;
+    bool has_failed;
+    int record_count; /* of the thread being printed */
+};
+
+/* What has been listed of a path so far. Values are as in the log. */
+struct listed {
+    long long calls;
+    int last_record;
+    long long values[];
+};
+
+/* PAPI writes every value as a string. */
+static json_t *number(long long value)
+{
+    return json_sprintf("%lld", value);
+}
+
+static void put(struct printer *printer, json_t *object, const char *key, json_t *value)
+{
+    printer->has_failed |= json_object_set_new(object, key, value) != 0;
+}
+
+static void print_value(struct printer *printer, json_t *value, size_t flags)
+{
+    printer->has_failed |= json_dumpf(value, printer->file, flags) != 0;
+    json_decref(value);
+}
+
+/* Entries that took the short cut were counted all the time. */
+static struct result scaled_count(const struct path *path, int event, long long count)
+{
+    const struct coverage *coverage = &path->coverage[event];
+    struct result result =
+        measure_scale(count, coverage->running + path->time.sum - path->slow_ns, coverage->lost);
+
+    if (plan.events[event].is_instant)
+        result.value = count;
+    if (plan.events[event].is_estimate && result.quality < TALLY_ESTIMATED)
+        result.quality = TALLY_ESTIMATED;
+    return result;
+}
+
+/* Column 0 is cycles, 1 is time, and the rest are events. */
+static long long column_value(const struct path *path, int column, const long long *values)
+{
+    if (column < 2)
+        return column ? values[0] : ns_to_cycles(values[0]);
+    return scaled_count(path, column - 2, values[column - 1]).value;
+}
+
+static const char *column_name(int column)
+{
+    return column == 0 ? "cycles" : column == 1 ? "real_time_nsec" : plan.events[column - 2].name;
+}
+
+static json_t *with_reads(struct printer *printer, const struct log *log,
+                          const struct logged *entry, int column, json_t *value)
+{
+    json_t *object = json_pack("{so}", "region_value", value);
+    char key[24];
+
+    for (int index = entry->next_read, count = 1; index; index = log_item(log, index)->next_read) {
+        snprintf(key, sizeof key, "read_%d", count++);
+        put(printer, object, key,
+            number(column_value(entry->path, column, log_item(log, index)->values)));
+    }
+    return object;
+}
+
+/* Each value is a difference of running totals, so that rounding never makes the records add up
+ * wrongly. */
+static void print_record(struct printer *printer, const struct log *log, const struct logged *entry,
+                         long long calls, int parent_record, struct listed *listed)
+{
+    json_t *record = json_pack("{soso}", "name", json_text(entry->path->name), "parent_region_id",
+                               number(parent_record));
+    long long before[plan.event_count + 1];
+
+    for (int i = 0; i <= plan.event_count; i++) {
+        before[i] = listed->values[i];
+        listed->values[i] = wrapping_sum(before[i], entry->values[i]);
+    }
+    if (calls > 1)
+        put(printer, record, "region_count", number(calls));
+    for (int column = 0; column < plan.event_count + 2; column++) {
+        json_t *value =
+            number(wrapping_difference(column_value(entry->path, column, listed->values),
+                                       column_value(entry->path, column, before)));
+        put(printer, record, column_name(column),
+            entry->next_read ? with_reads(printer, log, entry, column, value) : value);
+    }
+    listed->calls += calls;
+    listed->last_record = printer->record_count++;
+    fprintf(printer->file, "%s\n        \"%d\": ", listed->last_record ? "," : "",
+            listed->last_record);
+    print_value(printer, record, 0);
+}
+
+static struct listed *listed_for(char *all, const struct path *path)
+{
+    return (struct listed *)(all + (size_t)path->index *
+                                       (sizeof(struct listed) +
+                                        (size_t)(plan.event_count + 1) * sizeof(long long)));
+}
+
+/* A parent's last record is the one that was open at the time. */
+static int parent_record(char *all, const struct path *path)
+{
+    return path->parent->parent ? listed_for(all, path->parent)->last_record : -1;
+}
+
+static void print_records(struct printer *printer, const struct recorder *recorder)
+{
+    const struct log *log = &recorder->log;
+    char *all = calloc((size_t)recorder->paths.count + 1, log_item_size());
+    struct logged *rest = calloc(1, log_item_size());
+
+    printer->has_failed |= !all || !rest;
+    for (int i = 0; i < log->count && !printer->has_failed; i++) {
+        const struct logged *entry = log_item(log, i);
+        if (entry->path)
+            print_record(printer, log, entry, 1, parent_record(all, entry->path),
+                         listed_for(all, entry->path));
+    }
+    for (int i = 0; i < recorder->paths.count && !printer->has_failed; i++) {
+        const struct path *path = recorder->paths.all[i];
+        struct listed *listed = listed_for(all, path);
+        if (listed->calls >= path->calls)
+            continue;
+        rest->path = path;
+        rest->values[0] = path->time.sum - listed->values[0];
+        for (int event = 0; event < plan.event_count; event++)
+            rest->values[event + 1] =
+                wrapping_difference(path->events[event].sum, listed->values[event + 1]);
+        print_record(printer, log, rest, path->calls - listed->calls, parent_record(all, path),
+                     listed);
+    }
+    free(rest);
+    free(all);
+}
+
+static void print_papi_threads(struct printer *printer, const struct recorder *recorder)
+{
+    int thread = 0;
+
+    for (; recorder; recorder = recorder->next) {
+        if (!recorder->is_used)
+            continue;
+        if (thread == 0 || !plan.merges_threads) {
+            fprintf(printer->file, "%s\n    \"%d\": {\n      \"regions\": {",
+                    thread ? "\n      }\n    }," : "", thread);
+            printer->record_count = 0;
+            thread++;
+        }
+        print_records(printer, recorder);
+    }
+    fputs("\n      }\n    }", printer->file);
+}
+
+static json_t *statistic_json(long long sum, const struct statistic *statistic)
+{
+    bool has_extremes = statistic->min <= statistic->max;
+
+    return json_pack("{sososo}", "sum", number(sum), "min",
+                     number(has_extremes ? statistic->min : 0), "max",
+                     number(has_extremes ? statistic->max : 0));
+}
+
+static json_t *path_json(struct printer *printer, const struct path *path)
+{
+    enum { MILLION = 1000000 };
+    json_t *events = json_object();
+
+    for (int i = 0; i < plan.event_count; i++) {
+        struct result total = scaled_count(path, i, path->events[i].sum);
+        json_t *event = statistic_json(total.value, &path->events[i]);
+        /* In whole numbers, since the program's locale may have a decimal comma. */
+        int millionths = (int)((1 - (double)total.missed) * MILLION);
+        put(printer, event, "quality", json_string(quality_names[total.quality]));
+        put(printer, event, "coverage",
+            json_sprintf("%d.%06d", millionths / MILLION, millionths % MILLION));
+        put(printer, events, plan.events[i].name, event);
+    }
+    return json_pack("{sosososososo}", "name", json_text(path->name), "parent",
+                     number(path->parent->parent ? path->parent->index : -1), "calls",
+                     number(path->calls), "unclosed", number(path->unclosed_calls),
+                     "real_time_nsec", statistic_json(path->time.sum, &path->time), "events",
+                     events);
+}
+
+static void print_tally_threads(struct printer *printer, const struct recorder *recorder)
+{
+    for (int count = 0; recorder; recorder = recorder->next) {
+        if (!recorder->is_used)
+            continue;
+        fprintf(printer->file, "%s\n      {\"thread\": \"%d\", \"paths\": [", count ? "," : "",
+                plan.merges_threads ? 0 : count);
+        for (int i = 0; i < recorder->paths.count; i++) {
+            fprintf(printer->file, "%s\n        ", i ? "," : "");
+            print_value(printer, path_json(printer, recorder->paths.all[i]), 0);
+        }
+        fputs("\n      ]}", printer->file);
+        count++;
+    }
+}
+
+static enum tally_quality worst_quality(const struct recorder *recorder, int event)
+{
+    enum tally_quality worst = TALLY_EXACT;
+
+    for (; recorder; recorder = recorder->next)
+        for (int i = 0; i < recorder->paths.count; i++) {
+            enum tally_quality quality = scaled_count(recorder->paths.all[i], event, 0).quality;
+            worst = quality > worst ? quality : worst;
+        }
+    return worst;
+}
+
+static json_t *heading_json(struct printer *printer, const struct recorder *recorders)
+{
+    json_t *definitions = json_object();
+
+    for (int i = 0; i < plan.event_count; i++)
+        put(printer, definitions, plan.events[i].name,
+            json_pack("{ssssss}", "component", plan.events[i].component, "type",
+                      plan.events[i].is_instant ? "instant" : "delta", "quality",
+                      quality_names[worst_quality(recorders, i)]));
+    library_lock();
+    const PAPI_hw_info_t *hardware = hardware_info();
+    library_unlock();
+    return json_pack("{sososososo}", "papi_version",
+                     json_sprintf("%d.%d.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
+                                  PAPI_VERSION_MINOR(PAPI_VERSION),
+                                  PAPI_VERSION_REVISION(PAPI_VERSION),
+                                  PAPI_VERSION_INCREMENT(PAPI_VERSION)),
+                     "cpu_info", json_text(hardware ? hardware->model_string : ""),
+                     "max_cpu_rate_mhz", number(frequency_max_mhz()), "min_cpu_rate_mhz",
+                     number(frequency_min_mhz()), "event_definitions", definitions);
+}
+
+static json_t *tally_heading_json(struct printer *printer)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+
+    gethostname(host, sizeof host - 1);
+    json_t *heading = json_pack("{sssoso}", "format_version", FORMAT_VERSION, "host",
+                                json_text(host), "pid", number(getpid()));
+    if (plan.rank >= 0)
+        put(printer, heading, "rank", number(plan.rank));
+    return heading;
+}
+
+bool report_print(FILE *file, const struct recorder *recorders)
+{
+    struct printer printer = {.file = file};
+
+    fputs("{\n  ", file);
+    print_value(&printer, heading_json(&printer, recorders), JSON_EMBED);
+    fputs(",\n  \"threads\": {", file);
+    print_papi_threads(&printer, recorders);
+    fputs("\n  },\n  \"tally\": {\n    ", file);
+    print_value(&printer, tally_heading_json(&printer), JSON_EMBED);
+    fputs(",\n    \"threads\": [", file);
+    print_tally_threads(&printer, recorders);
+    fputs("\n    ]\n  }\n}\n", file);
+    return fflush(file) == 0 && !ferror(file) && !printer.has_failed;
+}
