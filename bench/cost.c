@@ -129,6 +129,8 @@ DEFINE_BATCH(accums, must(PAPI_accum(subject->set, subject->values), "accum"))
 DEFINE_BATCH(resets, must(PAPI_reset(subject->set), "reset"))
 DEFINE_BATCH(starts_and_stops, must(PAPI_start(subject->set), "start");
              must(PAPI_stop(subject->set, subject->values), "stop"))
+DEFINE_BATCH(regions, must(PAPI_hl_region_begin("r"), "begin");
+             must(PAPI_hl_region_end("r"), "end"))
 DEFINE_BATCH(clock_reads, PAPI_get_real_nsec())
 
 static void bare_reads(struct subject *subject)
@@ -206,6 +208,18 @@ static void measure_empty_pair(struct subject *subject)
     printf("empty_pair %.0f\n", median(counts, COUNTED_ROUNDS));
 }
 
+static void measure_regions(struct subject *subject, char **names)
+{
+    char list[MAX_EVENTS * PAPI_MAX_STR_LEN] = "";
+
+    for (size_t length = 0; *names && length < sizeof list; names++)
+        length += (size_t)snprintf(list + length, sizeof list - length, "%s%s", length ? "," : "",
+                                   *names);
+    setenv("PAPI_EVENTS", list, 1);
+    measure("region", regions, subject);
+    PAPI_hl_stop();
+}
+
 int main(int argc, char **argv)
 {
     const char *unit = getenv("COST_UNIT");
@@ -230,6 +244,7 @@ int main(int argc, char **argv)
     measure_empty_pair(&subject);
     must(PAPI_cleanup_eventset(subject.set), "cleanup");
     measure("real_nsec", clock_reads, &subject);
+    measure_regions(&subject, names);
     /* Opened only now, since it would compete with the set for the cycle counter. */
     if (!is_timed())
         subject.bare_group = open_bare_group(names);

@@ -7,7 +7,7 @@ int hidden_set_end(long long *values)
 {
     struct hidden_set *hidden = &this_thread->hidden;
 
-    thread_warn_hidden_set();
+    thread_warn_hidden_set(false);
     int status = PAPI_stop(hidden->handle, values);
     api_discard_set(hidden->handle);
     hidden->purpose = FOR_NOTHING;

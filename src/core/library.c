@@ -95,7 +95,7 @@ int library_init(void)
 
 void library_shutdown(void)
 {
-    thread_warn_hidden_set();
+    thread_warn_hidden_set(false);
     is_initialized = false;
     ownership_free_all_sets();
     threads_unregister_all();

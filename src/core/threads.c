@@ -25,7 +25,6 @@ static void release_caller(void)
 {
     struct thread *thread = this_thread;
 
-    thread_warn_hidden_set();
     ownership_release_thread(thread);
     this_thread = NULL;
     pthread_setspecific(exit_key, NULL);
@@ -35,6 +34,7 @@ static void release_caller(void)
 static void on_thread_exit(void *record)
 {
     (void)record;
+    thread_warn_hidden_set(true);
     library_lock();
     release_caller();
     library_unlock();
@@ -76,6 +76,7 @@ int thread_unregister(void)
 {
     if (!this_thread || !this_thread->is_registered)
         return FAIL(PAPI_EMISC, "this thread is not registered");
+    thread_warn_hidden_set(false);
     release_caller();
     return PAPI_OK;
 }

@@ -14,7 +14,8 @@ struct hidden_set {
     int purpose; /* 0 if there is none */
     int handle;
     int code;
-    void (*before_end)(void); /* run by the thread itself, while the set still counts */
+    /* Run by the thread itself, while the set still counts. */
+    void (*before_end)(bool thread_exits);
     long long first_real_ns, first_cpu_ns, last_real_ns, last_cpu_ns, total;
 };
 
@@ -38,10 +39,10 @@ extern HIDDEN struct thread_list all_threads;
 extern HIDDEN THREAD_LOCAL struct thread *this_thread;
 
 /* Call this before anything that ends the caller's hidden set. It needs no lock. */
-static inline void thread_warn_hidden_set(void)
+static inline void thread_warn_hidden_set(bool thread_exits)
 {
     if (this_thread && this_thread->hidden.purpose && this_thread->hidden.before_end)
-        this_thread->hidden.before_end();
+        this_thread->hidden.before_end(thread_exits);
 }
 
 int thread_register(void);

@@ -28,6 +28,15 @@ static inline int64_t rescale(int64_t value, int64_t multiplier, int64_t divisor
     return value / divisor * multiplier + value % divisor * multiplier / divisor;
 }
 
+/* Wall-clock time from an arbitrary origin, in as few instructions as the CPU allows. */
+ALWAYS_INLINE int64_t clock_quick_ns(void)
+{
+    uint64_t hz = arch_clock_hz();
+
+    return hz ? rescale((int64_t)arch_read_clock(), NS_PER_SECOND, (int64_t)hz)
+              : clock_ns(CLOCK_MONOTONIC);
+}
+
 static inline int64_t ns_to_cycles(int64_t ns)
 {
     return rescale(ns, frequency_nominal_mhz(), NS_PER_US);

@@ -14,14 +14,6 @@ static int refuse_entry(void)
              "the report is written already, or a signal handler interrupted another region call"));
 }
 
-static void before_counters_end(void)
-{
-    if (!recorder_acquire(own_recorder))
-        return;
-    recorder_pause(own_recorder);
-    recorder_release(own_recorder);
-}
-
 static int resume(struct recorder *recorder)
 {
     static atomic_flag given = ATOMIC_FLAG_INIT;
@@ -31,7 +23,7 @@ static int resume(struct recorder *recorder)
     if (status != PAPI_OK)
         return regions_complain(&given, status, error_last_cause());
     if (hidden_set_purpose() == FOR_REGIONS)
-        this_thread->hidden.before_end = before_counters_end;
+        this_thread->hidden.before_end = recorders_save_counts;
     return PAPI_OK;
 }
 

@@ -9,7 +9,7 @@ void recorder_init(struct recorder *recorder)
 {
     recorder->paths.root.log_index = NOT_LOGGED;
     recorder->innermost = &recorder->paths.root;
-    recorder->changed_ns = clock_ns(CLOCK_MONOTONIC);
+    recorder->changed_ns = clock_quick_ns();
 }
 
 static bool read_counters(const struct recorder *recorder, struct level *levels)
@@ -62,7 +62,7 @@ static void write_off_open_paths(struct recorder *recorder, int64_t now)
 static int64_t read_levels(struct recorder *recorder, struct level *levels)
 {
     bool is_running = read_counters(recorder, levels);
-    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    int64_t now = clock_quick_ns();
 
     if (!is_running && recorder->set)
         write_off_open_paths(recorder, now);
@@ -187,7 +187,7 @@ void recorder_close_within(struct recorder *recorder, const struct path *outer)
 void recorder_forget(struct recorder *recorder)
 {
     const struct path *innermost = recorder->innermost;
-    int64_t now = clock_ns(CLOCK_MONOTONIC);
+    int64_t now = clock_quick_ns();
 
     recorder->log.count = recorder->log.capacity = 0;
     for (int i = 0; i < recorder->paths.count; i++) {

@@ -72,7 +72,7 @@ ALWAYS_INLINE void recorder_open_path(struct recorder *recorder, struct path *pa
                           : log_append(&recorder->log, path, parent->log_index);
     path->had_wrong_end = path->began_slowly = false;
     recorder->innermost = parent->last_child = path;
-    path->begin_ns = clock_ns(CLOCK_MONOTONIC);
+    path->begin_ns = clock_quick_ns();
 }
 
 ALWAYS_INLINE void recorder_close_path(struct recorder *recorder, int64_t elapsed_ns,
@@ -99,7 +99,7 @@ ALWAYS_INLINE bool recorder_leave_quickly(struct recorder *recorder)
 
     if (UNLIKELY(path->began_slowly || !recorder_read_quickly(recorder, counts)))
         return false;
-    int64_t elapsed_ns = clock_ns(CLOCK_MONOTONIC) - path->begin_ns;
+    int64_t elapsed_ns = clock_quick_ns() - path->begin_ns;
     for (int i = 0, size = recorder->set->entry_count; i < size; i++) {
         counts[i] -= path->begin_counts[i];
         statistic_add(&path->events[i], counts[i]);

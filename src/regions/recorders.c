@@ -37,12 +37,21 @@ static void close_open_regions(struct recorder *recorder)
     recorder_close_within(recorder, &recorder->paths.root);
 }
 
+void recorders_save_counts(bool thread_exits)
+{
+    if (!recorder_acquire(own_recorder))
+        return;
+    if (thread_exits)
+        close_open_regions(own_recorder);
+    recorder_pause(own_recorder);
+    recorder_release(own_recorder);
+}
+
+/* The thread may have no hidden set, or this may come before its end. */
 static void on_thread_exit(void *recorder)
 {
-    if (!recorder_acquire(recorder))
-        return;
-    close_open_regions(recorder);
-    recorder_release(recorder);
+    (void)recorder;
+    recorders_save_counts(true);
 }
 
 /* The other threads' recorders may be half changed, so they are not even freed. */

@@ -13,6 +13,9 @@ extern HIDDEN atomic_bool recorders_are_closed;
 /* Gives the caller a recorder. It may have one even after an error, which comes unpublished. */
 int recorders_enroll(void);
 
+/* For the caller's hidden set to call before it ends. */
+void recorders_save_counts(bool thread_exits);
+
 /* False inside another region call on this thread, and after the report. */
 ALWAYS_INLINE bool recorder_acquire(struct recorder *recorder)
 {

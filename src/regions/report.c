@@ -185,7 +185,7 @@ static json_t *statistic_json(long long sum, const struct statistic *statistic)
                      number(has_extremes ? statistic->max : 0));
 }
 
-static json_t *path_json(struct printer *printer, const struct path *path)
+static json_t *path_json(struct printer *printer, const struct path *path, int parent)
 {
     enum { MILLION = 1000000 };
     json_t *events = json_object();
@@ -200,11 +200,30 @@ static json_t *path_json(struct printer *printer, const struct path *path)
             json_sprintf("%d.%06d", millionths / MILLION, millionths % MILLION));
         put(printer, events, plan.events[i].name, event);
     }
-    return json_pack("{sosososososo}", "name", json_text(path->name), "parent",
-                     number(path->parent->parent ? path->parent->index : -1), "calls",
-                     number(path->calls), "unclosed", number(path->unclosed_calls),
+    return json_pack("{sosososososo}", "name", json_text(path->name), "parent", number(parent),
+                     "calls", number(path->calls), "unclosed", number(path->unclosed_calls),
                      "real_time_nsec", statistic_json(path->time.sum, &path->time), "events",
                      events);
+}
+
+/* A forked child has its parent's paths, but lists only those that it entered itself. */
+static void print_paths(struct printer *printer, const struct paths *paths)
+{
+    int *positions = calloc((size_t)paths->count + 1, sizeof *positions);
+
+    printer->has_failed |= !positions;
+    for (int i = 0, count = 0; positions && i < paths->count; i++) {
+        const struct path *path = paths->all[i];
+        if (!path->calls)
+            continue;
+        fprintf(printer->file, "%s\n        ", count ? "," : "");
+        print_value(
+            printer,
+            path_json(printer, path, path->parent->parent ? positions[path->parent->index] : -1),
+            0);
+        positions[i] = count++;
+    }
+    free(positions);
 }
 
 static void print_tally_threads(struct printer *printer, const struct recorder *recorder)
@@ -214,10 +233,7 @@ static void print_tally_threads(struct printer *printer, const struct recorder *
             continue;
         fprintf(printer->file, "%s\n      {\"thread\": \"%d\", \"paths\": [", count ? "," : "",
                 plan.merges_threads ? 0 : count);
-        for (int i = 0; i < recorder->paths.count; i++) {
-            fprintf(printer->file, "%s\n        ", i ? "," : "");
-            print_value(printer, path_json(printer, recorder->paths.all[i]), 0);
-        }
+        print_paths(printer, &recorder->paths);
         fputs("\n      ]}", printer->file);
         count++;
     }

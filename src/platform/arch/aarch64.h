@@ -80,6 +80,14 @@ ALWAYS_INLINE uint64_t arch_read_clock(void)
     return ticks;
 }
 
+ALWAYS_INLINE uint64_t arch_clock_hz(void)
+{
+    uint64_t hz;
+
+    __asm__("mrs %0, cntfrq_el0" : "=r"(hz));
+    return hz;
+}
+
 static inline void *arch_program_counter(const ucontext_t *context)
 {
     return (void *)context->uc_mcontext.pc;

@@ -48,6 +48,11 @@ ALWAYS_INLINE uint64_t arch_read_clock(void)
     return 0;
 }
 
+ALWAYS_INLINE uint64_t arch_clock_hz(void)
+{
+    return 0;
+}
+
 static inline void *arch_program_counter(const ucontext_t *context)
 {
 #if defined(__i386__)

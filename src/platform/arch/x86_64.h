@@ -50,6 +50,11 @@ ALWAYS_INLINE uint64_t arch_read_clock(void)
     return __builtin_ia32_rdtsc();
 }
 
+ALWAYS_INLINE uint64_t arch_clock_hz(void)
+{
+    return 0;
+}
+
 static inline void *arch_program_counter(const ucontext_t *context)
 {
     return (void *)context->uc_mcontext.gregs[REG_RIP];
