@@ -54,6 +54,31 @@ AC_SUBST([COMPONENT_ENTRIES])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+AC_ARG_VAR([FC], [the Fortran compiler, for papi.mod and the Fortran tests; "no" does without])
+AC_ARG_VAR([FCFLAGS], [its flags])
+AC_CHECK_TOOLS([FC], [gfortran flang-new flang ifx nvfortran], [no])
+: "${FCFLAGS=-g -O2}"
+
+dnl TALLY_TRY_FORTRAN(FLAGS) links with a C object, which rejects a compiler for another machine.
+AC_DEFUN([TALLY_TRY_FORTRAN], [{
+    echo 'int from_c;' >conftest.c
+    printf 'use, intrinsic :: iso_c_binding\nend\n' >conftest.f90
+    $CC -c conftest.c && $FC $FCFLAGS $1 conftest.f90 conftest.$OBJEXT -o conftest
+} >&AS_MESSAGE_LOG_FD 2>&1])
+
+AS_IF([test "$FC" = no], [FC=], [
+    AC_MSG_CHECKING([whether $FC works])
+    AS_IF([TALLY_TRY_FORTRAN], [AC_MSG_RESULT([yes])], [
+        AC_MSG_RESULT([no])
+        AC_MSG_WARN([$FC cannot link a program (see config.log), so papi.mod is left out])
+        FC=
+    ])
+])
+warnings="-Wall -fimplicit-none $WERROR"
+AS_IF([test -n "$FC" && TALLY_TRY_FORTRAN([$warnings])], [AC_SUBST([FC_WARNINGS], [$warnings])])
+rm -f conftest conftest.*
+
 AC_CONFIG_FILES([Makefile generated/build_config.h:src/build_config.h.in])
 AC_OUTPUT
 AC_MSG_NOTICE([components:$COMPONENTS])
+AC_MSG_NOTICE([Fortran compiler: ${FC:-none}])

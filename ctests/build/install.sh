@@ -24,7 +24,8 @@ program_counts_with_the_shared_library() {
 }
 
 program_counts_with_the_static_library() {
-    check_program_counts '[a-z_]*' -I"$prefix/include" "$prefix/lib/libpapi.a" -lpfm -lhwloc -pthread
+    check_program_counts '[a-z_]*' -I"$prefix/include" "$prefix/lib/libpapi.a" \
+        -lpfm -lhwloc -ljansson -pthread
     [[ $(ldd "$scratch/program") != *libpapi* ]] || fail "it needs the shared library"
 }
 
@@ -32,13 +33,13 @@ headers_compile_as_cxx() {
     echo '#include <tally.h>' | c++ -x c++ -Wall -Wextra -Werror -I"$prefix/include" -fsyntax-only -
 }
 
-# check_exports NM-ARGUMENT...
+# check_exports NM-ARGUMENT...: ftests/interface.sh checks the Fortran names.
 check_exports() {
     echo '#include <tally.h>' | "${compiler[@]}" -E -P -I"$prefix/include" - |
         grep -oE '\b(PAPI|tally)_[a-z_]+\(' | tr -d '(' | sort -u >"$scratch/declared"
     grep -x PAPI_read "$scratch/declared"
-    nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | sort |
-        diff "$scratch/declared" -
+    nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | grep -vi '^papif_' |
+        sort | diff "$scratch/declared" -
 }
 
 shared_library_exports_what_the_headers_declare() {
