@@ -33,15 +33,26 @@ struct scripted_event *scripted_event(uint64_t config)
     test_fail(CHECK_SITE("the event"), "was never opened");
 }
 
+static int refusal(const struct perf_event_attr *attr)
+{
+    if (kernel_script.has_no_interrupt && attr->sample_period)
+        return EOPNOTSUPP;
+    if (kernel_script.is_old && attr->inherit &&
+        (attr->inherit_thread || (attr->read_format & PERF_FORMAT_GROUP)))
+        return EINVAL;
+    return attr->config1 ? kernel_script.config1_error : 0;
+}
+
 static long open_stand_in(const struct perf_event_attr *attr, long tid, int leader, long flags)
 {
     struct perf_event_attr faults = kernel_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
 
-    if (attr->config1 && kernel_script.config1_error) {
-        errno = kernel_script.config1_error;
+    if (refusal(attr)) {
+        errno = refusal(attr);
         return -1;
     }
     faults.disabled = attr->disabled;
+    faults.inherit = attr->inherit;
     faults.read_format = attr->read_format;
     int fd = (int)__real_syscall(SYS_perf_event_open, &faults, tid, -1, leader, flags);
     CHECK(event_count < LENGTH(events));

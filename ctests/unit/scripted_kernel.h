@@ -8,6 +8,8 @@
 
 #include "unit/fake_counters.h"
 
+#include <stdbool.h>
+
 struct scripted_event {
     struct perf_event_attr attr; /* as the library gave it */
     struct perf_event_mmap_page *page;
@@ -17,6 +19,8 @@ struct scripted_event {
 extern struct kernel_script {
     int config1_error; /* an errno value for events that set config1 */
     int mmap_error;
+    bool has_no_interrupt;
+    bool is_old; /* it knows neither inherit_thread nor group reads of inherited events */
 } kernel_script;
 
 void use_scripted_kernel(void);
