@@ -20,10 +20,10 @@ run_program() (
             }'
 )
 
-# run_scripts LABEL CTESTS BUILD: runs the test scripts. The guest has no bash, compiler or
-# Python, so only scripts that begin with "#!/bin/sh" run there.
+# run_scripts LABEL CTESTS BUILD: runs the test scripts, those in ftests/ too. The guest has no
+# bash, compiler or Python, so only scripts that begin with "#!/bin/sh" run there.
 run_scripts() (
-    for script in "$2"/*/*.sh; do
+    for script in "$2"/*/*.sh "$2"/../ftests/*.sh; do
         [ -x "$script" ] || continue
         [ -z "${PMU_VM:-}" ] || [ "$(head -n 1 "$script")" = '#!/bin/sh' ] || continue
         run_program "$1" timeout 600 "$script" "$3"

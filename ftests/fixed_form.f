@@ -1,0 +1,27 @@
+C     Counts from fixed form, with f77papi.h and no interfaces.
+      PROGRAM FIXED
+      USE CHECKS
+      INCLUDE 'f77papi.h'
+      INTEGER SET, STATUS, CODE
+      INTEGER*8 VALUES(1)
+
+      CALL BEGIN_TEST('fixed_form/counts_faults')
+      STATUS = PAPI_VER_CURRENT
+      CALL PAPIF_LIBRARY_INIT(STATUS)
+      CALL CHECK_EQUAL('library_init', STATUS, PAPI_VER_CURRENT)
+      SET = PAPI_NULL
+      CALL PAPIF_CREATE_EVENTSET(SET, STATUS)
+      CALL PAPIF_ADD_NAMED_EVENT(SET, FAULTS, STATUS)
+      CALL PAPIF_START(SET, STATUS)
+      CALL TOUCH_PAGES(500_LONG)
+      CALL PAPIF_STOP(SET, VALUES, STATUS)
+      CALL CHECK_OK('stop', STATUS)
+      CALL CHECK_FAULTS('faults', VALUES(1), 500)
+      CALL END_TEST
+
+      CALL BEGIN_TEST('fixed_form/has_the_least_integer')
+      CALL INIT_LIBRARY
+      CALL PAPIF_EVENT_NAME_TO_CODE('PAPI_L1_DCM', CODE, STATUS)
+      CALL CHECK_EQUAL('code', CODE, PAPI_L1_DCM)
+      CALL END_TEST
+      END
