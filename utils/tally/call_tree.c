@@ -1,0 +1,353 @@
+#include "call_tree.h"
+
+#include "../common/json_output.h"
+#include "formulas.h"
+#include "heap.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NO_METRIC = -1 };
+
+/* Events are the same in any letter case. The kind keeps an event called "time" apart. */
+static char *metric_key(const char *name, enum metric_kind kind)
+{
+    char *key = formatted("%d %s", kind, name);
+
+    for (char *letter = key; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return key;
+}
+
+static long find_metric(const struct call_tree *tree, const char *name, enum metric_kind kind)
+{
+    char *key = metric_key(name, kind);
+    json_t *number = json_object_get(tree->metric_numbers, key);
+
+    free(key);
+    return number ? (long)json_integer_value(number) : NO_METRIC;
+}
+
+static bool is_name_taken(const struct call_tree *tree, const char *name)
+{
+    for (size_t i = 0; i < tree->metric_count; i++)
+        if (strcmp(tree->metrics[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static size_t metric_named(struct call_tree *tree, const char *name, enum metric_kind kind)
+{
+    long known = find_metric(tree, name, kind);
+
+    if (known != NO_METRIC)
+        return (size_t)known;
+    char *key = metric_key(name, kind);
+    char *shown = formatted("%s%s", name, kind == KIND_INSTANT ? "=instant" : "");
+    while (is_name_taken(tree, shown)) {
+        char *taken = shown;
+        shown = formatted("%s'", taken);
+        free(taken);
+    }
+    json_put(tree->metric_numbers, key, json_integer((json_int_t)tree->metric_count));
+    free(key);
+    tree->metrics = room_for_next(tree->metrics, tree->metric_count, sizeof *tree->metrics);
+    tree->metrics[tree->metric_count] = (struct metric){shown, kind};
+    return tree->metric_count++;
+}
+
+void tree_start(struct call_tree *tree, bool is_flat)
+{
+    *tree = (struct call_tree){.is_flat = is_flat,
+                               .root.depth = -1,
+                               .region_numbers = must_have(json_object()),
+                               .metric_numbers = must_have(json_object()),
+                               .notes = must_have(json_array()),
+                               .skipped = must_have(json_array())};
+    metric_named(tree, "calls", KIND_COUNT);
+    metric_named(tree, "time", KIND_TIME);
+    metric_named(tree, "thread_time", KIND_TIME);
+}
+
+static struct region *child_named(struct call_tree *tree, struct region *parent, const char *name)
+{
+    char *key = formatted("%p %s", (void *)parent, name);
+    json_t *number = json_object_get(tree->region_numbers, key);
+
+    if (!number)
+        json_put(tree->region_numbers, key, json_integer((json_int_t)tree->region_count));
+    free(key);
+    if (number)
+        return tree->regions[json_integer_value(number)];
+    struct region *child = must_have(calloc(1, sizeof *child));
+    child->name = must_have(strdup(name));
+    child->parent = parent;
+    child->depth = parent->depth + 1;
+    *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = child;
+    parent->last_child = child;
+    tree->regions = room_for_next(tree->regions, tree->region_count, sizeof(struct region *));
+    return tree->regions[tree->region_count++] = child;
+}
+
+/* Any file may bring new metrics. */
+static void widen(const struct call_tree *tree, struct region *region)
+{
+    if (region->cell_count == tree->metric_count)
+        return;
+    region->cells = must_have(reallocarray(region->cells, tree->metric_count, sizeof(struct cell)));
+    while (region->cell_count < tree->metric_count)
+        region->cells[region->cell_count++] = (struct cell){.coverage = 1};
+}
+
+static enum quality worse(enum quality first, enum quality second)
+{
+    return first > second ? first : second;
+}
+
+static void add_reading(struct cell *cell, struct reading reading, amount calls)
+{
+    cell->coverage = fminf(cell->coverage, reading.coverage);
+    if (reading.quality == NOT_COUNTED)
+        return;
+    cell->share.value += reading.sum;
+    cell->share.counted_calls += calls;
+    cell->share.quality = worse(cell->share.quality, reading.quality);
+}
+
+/* Threads run side by side, so a rank's time is that of its slowest. */
+static void add_time(const struct call_tree *tree, struct region *region, amount ns, amount calls)
+{
+    struct share *slowest = &region->cells[TIME].share;
+
+    if (region->latest_thread != tree->thread_count) {
+        region->latest_thread = tree->thread_count;
+        region->latest_thread_ns = 0;
+        region->threads_in_rank++;
+    }
+    region->latest_thread_ns += ns;
+    slowest->value = fmaxl(slowest->value, region->latest_thread_ns);
+    slowest->counted_calls += calls;
+    add_reading(&region->cells[THREAD_TIME], (struct reading){ns, EXACT, 1}, calls);
+}
+
+static void add_record(struct call_tree *tree, struct region *region, const struct record *record,
+                       const size_t *metrics, size_t event_count, bool is_included_already)
+{
+    widen(tree, region);
+    if (!region->is_in_rank) {
+        region->is_in_rank = true;
+        region->next_in_rank = tree->regions_in_rank;
+        tree->regions_in_rank = region;
+    }
+    region->unclosed_calls += record->unclosed_calls;
+    add_reading(&region->cells[CALLS], (struct reading){record->calls, EXACT, 1}, record->calls);
+    add_time(tree, region, is_included_already ? 0 : record->time_ns, record->calls);
+    for (size_t i = 0; i < event_count; i++) {
+        struct reading reading = record->readings[i];
+        if (is_included_already && tree->metrics[metrics[i]].kind != KIND_INSTANT)
+            reading.sum = 0;
+        add_reading(&region->cells[metrics[i]], reading, record->calls);
+    }
+}
+
+static bool is_recursive(const struct report_file *file, struct region **regions, size_t index)
+{
+    for (long up = file->records[index].parent; up != NO_PARENT; up = file->records[up].parent)
+        if (regions[up] == regions[index])
+            return true;
+    return false;
+}
+
+/* A file that spells one event in two ways must not count it twice. */
+static size_t metric_for_event(struct call_tree *tree, const struct file_event *event,
+                               const size_t *earlier, size_t earlier_count)
+{
+    enum metric_kind kind = event->is_instant ? KIND_INSTANT : KIND_EVENT;
+    size_t metric = metric_named(tree, event->name, kind);
+
+    for (size_t i = 0; i < earlier_count; i++)
+        if (earlier[i] == metric) {
+            char *name = formatted("%s#%zu", event->name, earlier_count + 1);
+            metric = metric_named(tree, name, kind);
+            free(name);
+        }
+    return metric;
+}
+
+void tree_add_file(struct call_tree *tree, const struct report_file *file)
+{
+    size_t *metrics = must_have(calloc(file->event_count + 1, sizeof *metrics));
+    struct region **regions = must_have(calloc(file->record_count + 1, sizeof(struct region *)));
+
+    for (size_t i = 0; i < file->event_count; i++)
+        metrics[i] = metric_for_event(tree, &file->events[i], metrics, i);
+    for (size_t i = 0; i < file->record_count; i++) {
+        const struct record *record = &file->records[i];
+        bool is_top = tree->is_flat || record->parent == NO_PARENT;
+        tree->thread_count += i == 0 || record->thread != record[-1].thread;
+        regions[i] =
+            child_named(tree, is_top ? &tree->root : regions[record->parent], record->name);
+        if (record->calls > 0)
+            add_record(tree, regions[i], record, metrics, file->event_count,
+                       tree->is_flat && is_recursive(file, regions, i));
+    }
+    tree->file_count++;
+    free(regions);
+    free(metrics);
+}
+
+/* NULL unless the rank counted it in every call: a ratio of different calls would mislead. */
+static const struct share *operand(const struct call_tree *tree, const struct region *region,
+                                   const char *name)
+{
+    long metric = strcmp(name, "time") == 0 ? TIME : find_metric(tree, name, KIND_EVENT);
+
+    if (metric == NO_METRIC || (size_t)metric >= region->cell_count)
+        return NULL;
+    const struct share *share = &region->cells[metric].share;
+    return share->counted_calls == region->cells[CALLS].share.counted_calls ? share : NULL;
+}
+
+static void derive(struct call_tree *tree, struct region *region, const struct formula *formula)
+{
+    const struct share *numerator = operand(tree, region, formula->numerator);
+    const struct share *denominator =
+        numerator ? operand(tree, region, formula->denominator) : NULL;
+
+    if (!denominator || denominator->value < 1)
+        return;
+    amount above = formula->factor * numerator->value, below = denominator->value;
+    struct share ratio = {above / below, numerator->counted_calls,
+                          worse(numerator->quality, denominator->quality)};
+    size_t metric = metric_named(tree, formula->name, KIND_DERIVED);
+    widen(tree, region);
+    struct cell *cell = &region->cells[metric];
+    if (cell->share.counted_calls > 0)
+        return;
+    cell->share = ratio;
+    cell->numerator += above;
+    cell->denominator += below;
+}
+
+static void note_in_group(const struct call_tree *tree, struct cell *cell, size_t group,
+                          amount value)
+{
+    if (!tree->group_count)
+        return;
+    if (!cell->group_max) {
+        cell->group_max = must_have(calloc(tree->group_count, sizeof *cell->group_max));
+        for (size_t i = 0; i < tree->group_count; i++)
+            cell->group_max[i] = NAN;
+    }
+    cell->group_max[group] = fmaxl(cell->group_max[group], value);
+}
+
+static void fold_share(const struct call_tree *tree, struct cell *cell, enum metric_kind kind,
+                       long rank, size_t group)
+{
+    struct share share = cell->share;
+
+    cell->share = (struct share){0};
+    if (share.counted_calls == 0)
+        return;
+    if (kind == KIND_INSTANT) {
+        cell->numerator += share.value;
+        cell->denominator += share.counted_calls;
+        share.value /= share.counted_calls;
+    }
+    if (!cell->rank_count || share.value < cell->min) {
+        cell->min = share.value;
+        cell->min_rank = rank;
+    }
+    if (!cell->rank_count || share.value > cell->max) {
+        cell->max = share.value;
+        cell->max_rank = rank;
+    }
+    cell->rank_count++;
+    cell->sum += share.value;
+    cell->counted_calls += share.counted_calls;
+    cell->quality = worse(cell->quality, share.quality);
+    note_in_group(tree, cell, group, share.value);
+}
+
+void tree_end_rank(struct call_tree *tree, long rank, size_t group)
+{
+    for (size_t i = 0; i < formula_count; i++) {
+        if (find_metric(tree, formulas[i].numerator, KIND_EVENT) == NO_METRIC)
+            continue;
+        for (struct region *region = tree->regions_in_rank; region; region = region->next_in_rank)
+            derive(tree, region, &formulas[i]);
+    }
+    for (struct region *region = tree->regions_in_rank; region; region = region->next_in_rank) {
+        for (size_t i = 0; i < region->cell_count; i++)
+            fold_share(tree, &region->cells[i], tree->metrics[i].kind, rank, group);
+        if (region->threads_in_rank > region->max_threads)
+            region->max_threads = region->threads_in_rank;
+        region->threads_in_rank = 0;
+        region->is_in_rank = false;
+    }
+    tree->regions_in_rank = NULL;
+    tree->rank_count++;
+    if (!tree->groups[group].rank_count++)
+        tree->groups[group].first_rank = rank;
+    tree->groups[group].last_rank = rank;
+}
+
+void tree_finish(struct call_tree *tree)
+{
+    size_t row = 0, position = 0;
+
+    for (struct region *region = first_region(tree); region; region = next_region(region)) {
+        region->row = row++;
+        widen(tree, region);
+        for (size_t i = 0; i < tree->metric_count; i++) {
+            struct cell *cell = &region->cells[i];
+            if (!cell->rank_count)
+                cell->quality = NOT_COUNTED;
+            else if (cell->counted_calls < region->cells[CALLS].counted_calls)
+                cell->quality = PARTIAL;
+        }
+    }
+    tree->metric_order = must_have(calloc(tree->metric_count + 1, sizeof *tree->metric_order));
+    for (enum metric_kind kind = KIND_COUNT; kind <= KIND_DERIVED; kind++)
+        for (size_t i = 0; i < tree->metric_count; i++)
+            if (tree->metrics[i].kind == kind)
+                tree->metric_order[position++] = i;
+}
+
+void tree_free(struct call_tree *tree)
+{
+    for (size_t i = 0; i < tree->region_count; i++) {
+        struct region *region = tree->regions[i];
+        for (size_t metric = 0; metric < region->cell_count; metric++)
+            free(region->cells[metric].group_max);
+        free(region->cells);
+        free(region->name);
+        free(region);
+    }
+    for (size_t i = 0; i < tree->metric_count; i++)
+        free(tree->metrics[i].name);
+    free(tree->regions);
+    free(tree->metrics);
+    free(tree->metric_order);
+    json_decref(tree->region_numbers);
+    json_decref(tree->metric_numbers);
+    json_decref(tree->notes);
+    json_decref(tree->skipped);
+}
+
+struct region *first_region(const struct call_tree *tree)
+{
+    return tree->root.first_child;
+}
+
+struct region *next_region(const struct region *region)
+{
+    if (region->first_child)
+        return region->first_child;
+    while (region && !region->next_sibling)
+        region = region->parent;
+    return region ? region->next_sibling : NULL;
+}

@@ -1,0 +1,15 @@
+/* Allocations that exit if memory runs out. */
+#ifndef TALLY_COMMAND_HEAP_H
+#define TALLY_COMMAND_HEAP_H
+
+#include <stddef.h>
+
+/* Returns its argument, the result of an allocation. */
+void *must_have(void *memory) __attribute__((returns_nonnull));
+
+/* Makes room for item number count, in an array that has only ever grown by this call. */
+void *room_for_next(void *array, size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+#endif

@@ -1,0 +1,7 @@
+/* Each subcommand is a main function. argv[0] is its name. */
+#ifndef TALLY_COMMAND_SUBCOMMANDS_H
+#define TALLY_COMMAND_SUBCOMMANDS_H
+
+int report_command(int argc, char **argv);
+
+#endif
