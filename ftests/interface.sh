@@ -27,7 +27,8 @@ every_routine_has_every_name() {
         printf 'PAPIF_%s\n' num_hwctrs num_cmp_hwctrs unlock
     } | sort >expected
     nm --dynamic --just-symbols "$prefix/lib/libpapi.so" | grep -i ^papif_ | sort | diff expected -
-    nm --extern-only --just-symbols "$prefix/lib/libpapi.a" | grep -i ^papif_ | sort | diff expected -
+    nm --extern-only --just-symbols "$prefix/lib/libpapi.a" | grep -i ^papif_ | sort |
+        diff expected -
 }
 
 every_routine_is_called_by_a_test() {
@@ -42,7 +43,7 @@ constants_are_those_of_c() {
         sed -n 's/^#define \([^ ]*\) \(.*\)/_Static_assert((int)(\1) == \2, "\1");/p' \
             "$prefix/include/fpapi.h"
     } | "${compiler[@]}" -I"$prefix/include" -fsyntax-only -x c -
-    sed -nE 's/^(#define |    )((PAPIF?|USER)_[A-Z0-9_]+) [^(].*/\2/p; s/^#define (PAPI[A-Z0-9_]+) \(.*/\1/p' \
+    sed -nE 's/^(#define |    )((PAPIF?|USER)_[A-Z0-9_]+) .*/\2/p' \
         "$prefix"/include/{papi_constants,papiStdEventDefs}.h | sort -u >in_c
     grep -x PAPI_TOT_INS in_c
     for file in fpapi.h f77papi.h f90papi.h papi.f90; do

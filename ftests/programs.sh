@@ -31,5 +31,6 @@ expect() {
 
 cat "$scratch"/papi_hl_output/*.json | tr -d '\n' >"$scratch/report"
 expect report_has_the_faults_under_the_trimmed_name \
-    '"name": *"two words",[^]]{0,300}"perf::PAGE-FAULTS": *\{ *"sum": *"10[0-2][0-9]"' "$scratch/report"
+    '"name": *"two words",[^]]{0,300}"perf::PAGE-FAULTS": *\{ *"sum": *"10[0-2][0-9]"' \
+    "$scratch/report"
 expect perror_trims_its_prefix '^second stop: ' "$scratch/regions.errors"
