@@ -20,14 +20,6 @@ static struct perf_group *group_of(struct counters *counters)
     return &((struct perf_counters *)counters)->group;
 }
 
-/* These happen inside the scheduler, so leaving out kernel mode would hide every one. */
-static bool is_scheduler_event(const struct perf_event_attr *attr)
-{
-    return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                                                attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-                                                attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
-}
-
 /* Intel's top-down slots and metrics. rdpmc would give packed fractions instead of counts. */
 static bool is_slots(const struct perf_event_attr *attr)
 {
@@ -59,7 +51,7 @@ static struct perf_event_attr attr_for(const struct request *request, const stru
     const struct perf_encoding *encoding = perf_encoding_of(request->event);
     struct perf_event_attr attr = encoding->attr;
 
-    if (is_scheduler_event(&attr))
+    if (perf_is_scheduler_event(&attr))
         perf_attr_set_domain(&attr, PAPI_DOM_USER | PAPI_DOM_KERNEL);
     else if (!encoding->has_domain)
         perf_attr_set_domain(&attr, target->domain);

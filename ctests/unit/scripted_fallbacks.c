@@ -4,6 +4,7 @@
 #include "unit/scripted_kernel.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 enum { PAGES = 1000 };
 
@@ -32,6 +33,7 @@ TEST(an_old_kernel_counts_a_process_event_by_event)
 
     use_scripted_kernel();
     kernel_script.is_old = true;
+    unsetenv("TALLY_QUIET");
     capture_stderr();
     init_library();
     CHECK_OK(PAPI_set_granularity(PAPI_GRN_PROC));

@@ -36,4 +36,12 @@ static inline bool perf_is_software(const struct perf_event_attr *attr)
            attr->type == PERF_TYPE_BREAKPOINT;
 }
 
+/* These happen inside the scheduler, so leaving out kernel mode would hide every one. */
+static inline bool perf_is_scheduler_event(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                                attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                                attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
 #endif

@@ -1,0 +1,51 @@
+#include "platform/cpu_identity.h"
+
+#include "base/text.h"
+#include "platform/files.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static struct cpu_identity identity;
+
+static int number_of(const char *cpuinfo, const char *key)
+{
+    const char *value = file_field(cpuinfo, key);
+
+    return value ? (int)strtol(value, NULL, 0) : 0;
+}
+
+static void identify(void)
+{
+    char cpuinfo[1024] = "";
+    int saved_errno = errno;
+
+    system_file_read("/proc/cpuinfo", cpuinfo, sizeof cpuinfo);
+    const char *vendor = file_field(cpuinfo, "vendor_id"), *name = file_field(cpuinfo, "cpu");
+    const char *generation = name ? text_after(name, "POWER") : NULL;
+    if (vendor) {
+        identity.kind = text_after(vendor, "GenuineIntel")   ? CPU_INTEL
+                        : text_after(vendor, "AuthenticAMD") ? CPU_AMD
+                                                             : CPU_OTHER;
+        identity.family = number_of(cpuinfo, "cpu family");
+        identity.model = number_of(cpuinfo, "model");
+        identity.stepping = number_of(cpuinfo, "stepping");
+    } else if (file_field(cpuinfo, "CPU implementer")) {
+        identity.kind = number_of(cpuinfo, "CPU architecture") >= 8 ? CPU_ARM : CPU_OTHER;
+        identity.family = number_of(cpuinfo, "CPU implementer");
+        identity.model = number_of(cpuinfo, "CPU part");
+    } else if (generation) {
+        identity.kind = CPU_POWER;
+        identity.family = (int)strtol(generation, NULL, 10);
+    }
+    errno = saved_errno;
+}
+
+const struct cpu_identity *cpu_identity(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, identify);
+    return &identity;
+}
