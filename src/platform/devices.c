@@ -69,7 +69,8 @@ int devices_class_attribute(const void *handle, PAPI_dev_type_attr_e attribute, 
     case PAPI_DEV_TYPE_ATTR__CHAR_NAME:
         return store_text(is_cpu ? hardware->vendor_string : classes[id].name, value);
     case PAPI_DEV_TYPE_ATTR__INT_COUNT:
-        return store_number(is_cpu ? hardware->sockets : 0, value);
+        /* All sockets are one device, whose attributes describe the whole machine. */
+        return store_number(is_cpu ? 1 : 0, value);
     case PAPI_DEV_TYPE_ATTR__CHAR_STATUS:
         return store_text(classes[id].status, value);
     default:
@@ -134,8 +135,8 @@ int devices_attribute(const void *handle, int id, PAPI_dev_attr_e attribute, voi
     if (attribute >= PAPI_DEV_ATTR__CPU_UINT_NUMA_MEM_SIZE &&
         attribute <= PAPI_DEV_ATTR__CPU_UINT_THR_PER_NUMA)
         return numa_attribute(id, attribute, value);
-    if (id < 0 || id >= hardware->sockets)
-        return FAILF(PAPI_EINVAL, "there is no socket %d", id);
+    if (id != 0)
+        return FAILF(PAPI_EINVAL, "there is no CPU device %d: device 0 covers all sockets", id);
     if (attribute >= PAPI_DEV_ATTR__CPU_UINT_L1I_CACHE_SIZE &&
         attribute <= PAPI_DEV_ATTR__CPU_UINT_L3U_CACHE_ASSOC)
         return store_number(cache_property(&hardware->mem_hierarchy,

@@ -122,15 +122,26 @@ static void describe_cache(const struct hwloc_cache_attr_s *cache, PAPI_mh_cache
     info->associativity = cache->associativity < 0 ? info->num_lines : cache->associativity;
 }
 
+static void add_cache(const struct hwloc_cache_attr_s *cache, PAPI_mh_level_t *level)
+{
+    PAPI_mh_cache_info_t *slots = level->cache;
+
+    /* Tools take a level's first cache for the one that holds data. */
+    if (cache->type != HWLOC_OBJ_CACHE_INSTRUCTION) {
+        memmove(slots + 1, slots, sizeof level->cache - sizeof *slots);
+        describe_cache(cache, slots);
+        return;
+    }
+    describe_cache(cache, slots[0].type == PAPI_MH_TYPE_EMPTY ? slots : slots + 1);
+}
+
 static void describe_caches(hwloc_topology_t topology, PAPI_mh_info_t *info)
 {
-    int filled[PAPI_MAX_MEM_HIERARCHY_LEVELS] = {0};
-
     for (hwloc_obj_t at = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0); at; at = at->parent) {
         int depth = hwloc_obj_type_is_cache(at->type) ? (int)at->attr->cache.depth : 0;
         if (depth < 1 || depth > PAPI_MAX_MEM_HIERARCHY_LEVELS)
             continue;
-        describe_cache(&at->attr->cache, &info->level[depth - 1].cache[filled[depth - 1]++]);
+        add_cache(&at->attr->cache, &info->level[depth - 1]);
         if (depth > info->levels)
             info->levels = depth;
     }
