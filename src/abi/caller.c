@@ -11,12 +11,12 @@ enum { MAX_DECLARATIONS = 32 };
 /* A loaded program or library. */
 struct object {
     uintptr_t address;
-    const void *identity;
+    uintptr_t identity;
     int linked_version;
 };
 
 static struct {
-    const void *identity;
+    uintptr_t identity;
     int version;
 } declarations[MAX_DECLARATIONS];
 static int last_declared = PAPI_VER_CURRENT;
@@ -45,6 +45,16 @@ static int linked_version(const struct dl_phdr_info *info, const ElfW(Dyn) * dyn
     return version;
 }
 
+/* The address alone would not do: after a dlclose, the next library is often loaded there. */
+static uintptr_t identity_of(const struct dl_phdr_info *info)
+{
+    uintptr_t hash = (uintptr_t)info->dlpi_phdr;
+
+    for (const char *at = info->dlpi_name; *at; at++)
+        hash = hash * 31 + (unsigned char)*at;
+    return hash;
+}
+
 static int inspect(struct dl_phdr_info *info, size_t size, void *context)
 {
     struct object *object = context;
@@ -55,13 +65,13 @@ static int inspect(struct dl_phdr_info *info, size_t size, void *context)
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_LOAD && object->address - start < segment->p_memsz)
-            object->identity = info->dlpi_phdr;
+            object->identity = identity_of(info);
         if (segment->p_type == PT_DYNAMIC)
             dynamic = start;
     }
     if (object->identity && dynamic)
         object->linked_version = linked_version(info, (const ElfW(Dyn) *)dynamic);
-    return object->identity != NULL;
+    return object->identity != 0;
 }
 
 static struct object object_at(const void *address)
