@@ -4,7 +4,9 @@
 . "$(dirname "$0")/lib.inc"
 
 listings='papi_avail papi_native_avail papi_component_avail'
-utilities="$listings papi_command_line papi_version"
+other_listings='papi_decode papi_hardware_avail papi_mem_info papi_xml_event_info'
+utilities="$listings $other_listings papi_command_line papi_version papi_clockres papi_cost
+    papi_error_codes papi_event_chooser papi_multiplex_cost"
 
 help_is_offered() {
     for utility in $utilities; do
@@ -36,7 +38,8 @@ stray_or_missing_argument_is_refused() {
 
 lost_output_is_a_failure() {
     [ -w /dev/full ] || skip "there is no /dev/full"
-    for command in papi_version papi_avail 'papi_avail --json'; do
+    for command in papi_version papi_avail 'papi_avail --json' $other_listings papi_error_codes \
+        'papi_cost -t 1' 'papi_event_chooser PRESET'; do
         run_with_status 1 sh -c "$command >/dev/full"
         expect_error 'cannot write'
     done
@@ -59,7 +62,7 @@ header_describes_this_machine() {
 }
 
 json_describes_this_machine() {
-    for utility in $listings; do
+    for utility in $listings $other_listings; do
         run_on_timer "$utility" --json
         expect_json "doc['machine']['operating_system'] == '$(uname -sr)'" \
             "doc['machine']['cpus'] == $(grep -c '^cpu[0-9]' /proc/stat)" \
@@ -67,25 +70,14 @@ json_describes_this_machine() {
     done
 }
 
-# The model's name comes from a made-up topology: a quote, a valid character and two stray bytes.
+# A quote, a valid character and two stray bytes.
 json_keeps_any_bytes_as_text() {
-    sets='cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1"'
-    cat >"$scratch/machine.xml" <<XML
-<?xml version="1.0" encoding="UTF-8"?>
-<topology version="2.0">
-<object type="Machine" os_index="0" $sets allowed_cpuset="0x1" allowed_nodeset="0x1">
-<info name="CPUModel" value="$(printf '&quot;\303\251\377x\303')"/>
-<object type="NUMANode" os_index="0" $sets/>
-<object type="PU" os_index="0" $sets/>
-</object>
-</topology>
-XML
-    run env HWLOC_LIBXML=0 HWLOC_XMLFILE="$scratch/machine.xml" papi_component_avail --json
+    run_with_cpu_model "$(printf '&quot;\303\251\377x\303')" papi_component_avail --json
     expect_json "doc['machine']['model'] == '\"\\u00e9\\ufffdx\\ufffd'"
 }
 
 a_backend_that_cannot_work_is_explained() {
-    for utility in $listings; do
+    for utility in $listings $other_listings; do
         run_with_status 1 env TALLY_BACKEND=no_such_backend "$utility" --json
         expect_error 'TALLY_BACKEND=no_such_backend: .'
         expect_no_line .

@@ -46,6 +46,29 @@ run() { run_with_status 0 "$@"; }
 # The timer backend counts the same on every machine, so its output can be pinned.
 run_on_timer() { run env TALLY_BACKEND=timer "$@"; }
 
+# Two sockets, each with two nodes of three cores with two threads.
+run_on_synthetic_machine() {
+    caches='l3:1(size=8388608) l2:3(size=1048576) l1d:1(size=49152) l1i:1(size=32768)'
+    run env HWLOC_SYNTHETIC="pack:2 numa:2(memory=1073741824) $caches core:1 pu:2" "$@"
+}
+
+# run_with_cpu_model XML-TEXT COMMAND...: the machine has one CPU of that name, and no caches.
+run_with_cpu_model() {
+    sets='cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1"'
+    cat >"$scratch/machine.xml" <<XML
+<?xml version="1.0" encoding="UTF-8"?>
+<topology version="2.0">
+<object type="Machine" os_index="0" $sets allowed_cpuset="0x1" allowed_nodeset="0x1">
+<info name="CPUModel" value="$1"/>
+<object type="NUMANode" os_index="0" $sets/>
+<object type="PU" os_index="0" $sets/>
+</object>
+</topology>
+XML
+    shift
+    run env HWLOC_LIBXML=0 HWLOC_XMLFILE="$scratch/machine.xml" "$@"
+}
+
 expect_line() { grep -qE -e "$1" "$out" || fail "no line matches /$1/"; }
 expect_no_line() { ! grep -E -e "$1" "$out" || fail "matches /$1/"; }
 expect_error() { grep -qE -e "$1" "$err" || fail "stderr lacks /$1/: $(head -n 3 "$err")"; }
@@ -70,6 +93,32 @@ for expression in sys.argv[2:]:
     if not eval(expression):
         sys.exit("false: " + expression)
 PYTHON
+}
+
+# expect_parsed csv|xml EXPRESSION...: each is Python over the output's rows, or its root element.
+expect_parsed() {
+    command -v python3 >/dev/null || skip "there is no python3 to parse $1"
+    python3 - "$out" "$@" <<'PYTHON' || exit 1
+import csv, sys, xml.etree.ElementTree
+if sys.argv[2] == "csv":
+    rows = [row for row in csv.reader(open(sys.argv[1], newline=""), strict=True) if row]
+else:
+    root = xml.etree.ElementTree.parse(sys.argv[1]).getroot()
+for expression in sys.argv[3:]:
+    if not eval(expression):
+        sys.exit("false: " + expression)
+PYTHON
+}
+
+# expect_bad_numbers UTILITY FLAG NUMBER...: each is refused, and so is what is no number.
+expect_bad_numbers() {
+    utility=$1 flag=$2
+    shift 2
+    for number in "$@" '' -1 x 1x 1.5 99999999999999999999; do
+        run_with_status 2 "$utility" "$flag" "$number"
+        expect_error "^$utility: $flag takes a whole number from [0-9]+ to [0-9]+, not '$number'"
+        expect_no_line .
+    done
 }
 
 # Asks the kernel, not the library, so that a library that lost the PMU fails rather than skips.

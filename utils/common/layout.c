@@ -24,6 +24,17 @@ void print_banner(const char *format, ...)
     print_rule('=');
 }
 
+void print_labelled(int width, const char *label, const char *format, ...)
+{
+    va_list arguments;
+
+    printf("%-*s: ", width, label);
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+}
+
 /* A word longer than the line stays whole, so that event names can be copied. */
 static int first_line_length(const char *text, int width)
 {

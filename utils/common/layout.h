@@ -9,6 +9,10 @@ void print_rule(char character);
 /* A title between two double rules. */
 void print_banner(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* A label in a column of that width, a colon and a value. */
+void print_labelled(int width, const char *label, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* Breaks text at blanks. The first line starts with lead, the others with as many blanks. */
 void print_wrapped(const char *lead, const char *text);
 

@@ -5,7 +5,6 @@
 #include "program.h"
 
 #include <papi.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 
@@ -38,39 +37,29 @@ static struct machine inspect_machine(void)
     return machine;
 }
 
-__attribute__((format(printf, 2, 3))) static void print_fact(const char *label, const char *format,
-                                                             ...)
-{
-    va_list arguments;
-
-    printf("%-25s: ", label);
-    va_start(arguments, format);
-    vprintf(format, arguments);
-    va_end(arguments);
-    putchar('\n');
-}
+#define PRINT_FACT(...) print_labelled(25, __VA_ARGS__)
 
 static void print_processor(const PAPI_hw_info_t *cpu)
 {
-    print_fact("Vendor string and code", "%s (%d, 0x%x)", cpu->vendor_string, cpu->vendor,
+    PRINT_FACT("Vendor string and code", "%s (%d, 0x%x)", cpu->vendor_string, cpu->vendor,
                (unsigned)cpu->vendor);
-    print_fact("Model string and code", "%s (%d, 0x%x)", cpu->model_string, cpu->model,
+    PRINT_FACT("Model string and code", "%s (%d, 0x%x)", cpu->model_string, cpu->model,
                (unsigned)cpu->model);
-    print_fact("CPU revision", "%f", cpu->revision);
-    print_fact("CPUID", "Family/Model/Stepping %d/%d/%d, 0x%02x/0x%02x/0x%02x", cpu->cpuid_family,
+    PRINT_FACT("CPU revision", "%f", cpu->revision);
+    PRINT_FACT("CPUID", "Family/Model/Stepping %d/%d/%d, 0x%02x/0x%02x/0x%02x", cpu->cpuid_family,
                cpu->cpuid_model, cpu->cpuid_stepping, (unsigned)cpu->cpuid_family,
                (unsigned)cpu->cpuid_model, (unsigned)cpu->cpuid_stepping);
-    print_fact("CPU Max MHz", "%d", cpu->cpu_max_mhz);
-    print_fact("CPU Min MHz", "%d", cpu->cpu_min_mhz);
-    print_fact("Total cores", "%d", cpu->totalcpus);
-    print_fact("SMT threads per core", "%d", cpu->threads);
-    print_fact("Cores per socket", "%d", cpu->cores);
-    print_fact("Sockets", "%d", cpu->sockets);
-    print_fact("Cores per NUMA region", "%d", cpu->ncpu);
-    print_fact("NUMA regions", "%d", cpu->nnodes);
-    print_fact("Running in a VM", "%s", cpu->virtualized ? "yes" : "no");
+    PRINT_FACT("CPU Max MHz", "%d", cpu->cpu_max_mhz);
+    PRINT_FACT("CPU Min MHz", "%d", cpu->cpu_min_mhz);
+    PRINT_FACT("Total cores", "%d", cpu->totalcpus);
+    PRINT_FACT("SMT threads per core", "%d", cpu->threads);
+    PRINT_FACT("Cores per socket", "%d", cpu->cores);
+    PRINT_FACT("Sockets", "%d", cpu->sockets);
+    PRINT_FACT("Cores per NUMA region", "%d", cpu->ncpu);
+    PRINT_FACT("NUMA regions", "%d", cpu->nnodes);
+    PRINT_FACT("Running in a VM", "%s", cpu->virtualized ? "yes" : "no");
     if (cpu->virtualized)
-        print_fact("VM Vendor", "%s", cpu->virtual_vendor_string);
+        PRINT_FACT("VM Vendor", "%s", cpu->virtual_vendor_string);
 }
 
 void print_machine_header(const char *title)
@@ -79,15 +68,15 @@ void print_machine_header(const char *title)
 
     puts(title);
     print_rule('-');
-    print_fact("PAPI version", "%s", interface_version());
-    print_fact("Operating system", "%s", machine.system);
+    PRINT_FACT("PAPI version", "%s", interface_version());
+    PRINT_FACT("Operating system", "%s", machine.system);
     print_processor(machine.hardware);
-    print_fact("Number Hardware Counters", "%d%s", machine.backend->num_cntrs,
+    PRINT_FACT("Number Hardware Counters", "%d%s", machine.backend->num_cntrs,
                PAPI_query_named_event("perf::CYCLES") == PAPI_OK ? "" : " (software events only)");
-    print_fact("Max Multiplex Counters", "%d", machine.backend->num_mpx_cntrs);
-    print_fact("Fast counter read (rdpmc)", "%s",
+    PRINT_FACT("Max Multiplex Counters", "%d", machine.backend->num_mpx_cntrs);
+    PRINT_FACT("Fast counter read (rdpmc)", "%s",
                machine.backend->fast_counter_read ? "yes" : "no");
-    print_fact("Backend", "%s%s", machine.backend->name,
+    PRINT_FACT("Backend", "%s%s", machine.backend->name,
                machine.backend->disabled ? " (disabled)" : "");
     print_rule('-');
     putchar('\n');

@@ -59,6 +59,18 @@ void usage_error(const char *format, ...)
     point_to_help();
 }
 
+int number_argument(const char *flag, const char *text, int lowest, int highest, int fallback)
+{
+    char *end;
+
+    if (!text)
+        return fallback;
+    long long number = strtoll(text, &end, 10);
+    if (end == text || *end || number < lowest || number > highest)
+        usage_error("%s takes a whole number from %d to %d, not '%s'", flag, lowest, highest, text);
+    return (int)number;
+}
+
 static void apply_option(const struct utility *utility, const struct option *table, int key)
 {
     size_t index = 0;

@@ -30,6 +30,9 @@ struct utility {
 /* Returns the index of the first operand. Exits after --help, or with EXIT_USAGE on a mistake. */
 int parse_options(const struct utility *utility, int argc, char **argv);
 
+/* An option's argument as a whole number, or fallback if text is NULL. Exits if it is none. */
+int number_argument(const char *flag, const char *text, int lowest, int highest, int fallback);
+
 _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

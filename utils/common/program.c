@@ -10,6 +10,15 @@ void start_library(void)
     require(PAPI_library_init(PAPI_VER_CURRENT), "cannot start the library");
 }
 
+const PAPI_hw_info_t *require_hardware(void)
+{
+    const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
+
+    if (!hardware)
+        errx(EXIT_FAILURE, "cannot describe the machine: %s", failure_cause(PAPI_ESYS));
+    return hardware;
+}
+
 const char *failure_cause(int status)
 {
     const char *cause = tally_last_error();

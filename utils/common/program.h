@@ -2,11 +2,15 @@
 #ifndef TALLY_UTILS_PROGRAM_H
 #define TALLY_UTILS_PROGRAM_H
 
+#include <papi.h>
 #include <stddef.h>
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
 
 void start_library(void);
+
+/* The description of the machine, or an exit. */
+const PAPI_hw_info_t *require_hardware(void);
 
 /* Why the call that has just returned this status failed. */
 const char *failure_cause(int status);

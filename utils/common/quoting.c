@@ -1,0 +1,70 @@
+#include "quoting.h"
+
+#include "base/json_text.h"
+
+#include <err.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+
+static bool looks_like_formula(const char *text)
+{
+    return *text && strchr("=+-@\t\r", *text);
+}
+
+void print_csv_prose(const char *text)
+{
+    if (!*text)
+        return;
+    fputs(looks_like_formula(text) ? "\"'" : "\"", stdout);
+    for (; *text; text++) {
+        if (*text == '"')
+            putchar('"');
+        putchar(*text);
+    }
+    putchar('"');
+}
+
+void print_csv_word(const char *text)
+{
+    if (looks_like_formula(text) || strpbrk(text, ",\"\r\n"))
+        print_csv_prose(text);
+    else
+        fputs(text, stdout);
+}
+
+/* Returns how many bytes of the text it used. */
+static size_t print_xml_character(const char *text)
+{
+    /* U+FFFE and U+FFFF are valid in UTF-8, but not in XML. */
+    if (strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0) {
+        fputs(REPLACEMENT_CHARACTER, stdout);
+        return 3;
+    }
+    static const char marks[] = "&<>\"'\t\n\r";
+    static const char *const entities[] = {"amp", "lt", "gt", "quot", "apos", "#9", "#10", "#13"};
+    const char *mark = strchr(marks, *text);
+    if (mark)
+        printf("&%s;", entities[mark - marks]);
+    else if ((unsigned char)*text < ' ')
+        fputs(REPLACEMENT_CHARACTER, stdout);
+    else
+        putchar(*text);
+    return 1;
+}
+
+void print_xml_attribute(const char *name, const char *text)
+{
+    json_t *valid_utf8 = json_text(text);
+
+    if (!valid_utf8)
+        errx(EXIT_FAILURE, "out of memory");
+    printf(" %s=\"", name);
+    for (const char *at = json_string_value(valid_utf8); *at;)
+        at += print_xml_character(at);
+    putchar('"');
+    json_decref(valid_utf8);
+}

@@ -1,0 +1,14 @@
+/* Writing any bytes into CSV and XML so that readers take them as text. */
+#ifndef TALLY_UTILS_QUOTING_H
+#define TALLY_UTILS_QUOTING_H
+
+/* In quotes if need be. Text that a spreadsheet would run as a formula gets an apostrophe first. */
+void print_csv_word(const char *text);
+
+/* The same, but in quotes unless it is empty. */
+void print_csv_prose(const char *text);
+
+/* Prints ` name="text"`. What XML cannot hold becomes U+FFFD. */
+void print_xml_attribute(const char *name, const char *text);
+
+#endif
