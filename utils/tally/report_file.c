@@ -101,6 +101,16 @@ static enum quality quality_in(struct report_file *file, const json_t *object, e
     return NOT_COUNTED;
 }
 
+static bool is_instant(struct report_file *file, const char *type)
+{
+    if (!type || strcmp(type, "delta") == 0)
+        return false;
+    /* PAPI's "region-average" is a level too, which sums would make meaningless. */
+    if (strcmp(type, "instant") != 0 && strcmp(type, "region-average") != 0)
+        REFUSE(file, "the event type '%.80s' is unknown", type);
+    return true;
+}
+
 static void read_events(struct report_file *file, json_t *definitions)
 {
     const char *name;
@@ -112,10 +122,9 @@ static void read_events(struct report_file *file, json_t *definitions)
     }
     file->events = must_have(calloc(json_object_size(definitions) + 1, sizeof *file->events));
     json_object_foreach(definitions, name, definition) {
-        const char *type = text_at(definition, "type");
-        /* PAPI's "region-average" is a level too, which sums would make meaningless. */
-        file->events[file->event_count++] = (struct file_event){
-            name, type && strcmp(type, "delta") != 0, quality_in(file, definition, EXACT)};
+        file->events[file->event_count++] =
+            (struct file_event){name, is_instant(file, text_at(definition, "type")),
+                                quality_in(file, definition, EXACT)};
     }
 }
 
