@@ -126,7 +126,7 @@ TEST(totals_that_went_with_their_target_are_not_called_exact)
     CHECK_OK(PAPI_start(set));
     let_finish(&worker, 0);
     CHECK_OK(tally_read(set, &faults, &quality, NULL));
-    CHECK_EQ(quality, uses_perf_event() ? TALLY_EXACT : TALLY_ESTIMATED);
+    CHECK_EQ(quality, uses_perf_event() ? TALLY_EXACT : TALLY_NOT_COUNTED);
     CHECK_FAULTS(faults, uses_perf_event() ? PAGES : 0);
 }
 
@@ -196,6 +196,45 @@ TEST(an_inherited_set_can_grow_after_a_fork)
     count_work(set, touch_pages, PAGES, values);
     CHECK_FAULTS(values[1], PAGES);
     let_finish(&child, 0);
+}
+
+TEST(a_refused_event_does_not_cost_an_inheriting_set_its_children)
+{
+    struct worker child;
+
+    need_perf_event();
+    int set = new_set(EVENTS(FAULTS));
+    CHECK_OK(inherit(set));
+    hire(&child, false, touch_pages, PAGES);
+    CHECK_ERROR(PAPI_add_named_event(set, "perf::NODE-PREFETCH-MISSES"), PAPI_ENOEVNT);
+    CHECK_OK(PAPI_start(set));
+    let_finish(&child, 0);
+    CHECK_FAULTS(read_first(set), PAGES);
+}
+
+static void dawdle(int set, void *pc, long long vector, void *context)
+{
+    (void)set, (void)pc, (void)vector, (void)context;
+    usleep(1000);
+}
+
+TEST(children_stay_counted_while_their_parent_is_in_a_callback)
+{
+    struct worker child;
+
+    need_perf_event();
+    int set = new_set(EVENTS(FAULTS));
+    CHECK_OK(inherit(set));
+    CHECK_OK(PAPI_overflow(set, code_of(FAULTS), PAGES / 2, 0, dawdle));
+    hire(&child, false, touch_pages, 10 * PAGES);
+    CHECK_OK(PAPI_start(set));
+    CHECK_OK(usleep(30000));
+    CHECK_EQ(write(child.go[1], "", 1), 1);
+    while (read_first(set) < 9 * PAGES && pthread_kill(child.thread, 0) == 0 &&
+           thread_cpu_ns() < 2000 * MILLISECOND)
+        run_loop(100000);
+    join_thread(child.thread);
+    CHECK_RANGE(read_first(set), 10 * PAGES, 10 * PAGES + TASK_FAULTS);
 }
 
 TEST(process_granularity_counts_old_and_new_threads_but_no_children)

@@ -291,3 +291,23 @@ TEST(regions_take_turns_with_sets_rates_and_shutdowns)
     CHECK_FAULTS(number_at(work, FAULT_SUM), 4 * PAGES);
     CHECK_TEXT(text_at(work, "events." FAULTS ".quality"), "exact");
 }
+
+static void stop_inside_a_region(void)
+{
+    BEGIN("outer");
+    touch_pages(PAGES);
+    CHECK_OK(PAPI_hl_stop());
+    usleep(20000);
+    region_of_pages("inner", PAGES);
+    END("outer");
+}
+
+TEST(time_without_counters_is_not_made_up_for)
+{
+    json_t *report = report_of(FAULTS, stop_inside_a_region), *outer = path_of(report, 0, "outer");
+
+    CHECK_FAULTS(number_at(outer, FAULT_SUM), 2 * PAGES);
+    CHECK_TEXT(text_at(outer, "events." FAULTS ".quality"), "estimated");
+    CHECK_CONTAINS(text_at(outer, "events." FAULTS ".coverage"), "0.");
+    CHECK_TEXT(text_at(path_of(report, 0, "outer/inner"), "events." FAULTS ".quality"), "exact");
+}

@@ -34,4 +34,7 @@ void caller_declare(const void *address, int version);
 /* What it passed; else the soname that it was linked against; else what was passed last. */
 int caller_version(const void *address);
 
+/* PAPI_enum_cmp_event for a caller of that version. */
+int abi_enumerate(int version, int *code, int modifier, int component);
+
 #endif

@@ -96,7 +96,7 @@ static int renumber(int old_modifier)
     return old_modifier + (old_modifier < OLD_UMASKS ? 1 : 3);
 }
 
-static int enumerate(int version, int *code, int modifier, int component)
+int abi_enumerate(int version, int *code, int modifier, int component)
 {
     int next = code ? *code : 0;
     int status = api_enum_cmp_event(
@@ -114,10 +114,10 @@ static int enumerate(int version, int *code, int modifier, int component)
 
 int PAPI_enum_cmp_event(int *code, int modifier, int component)
 {
-    return enumerate(caller_version(CALLER), code, modifier, component);
+    return abi_enumerate(caller_version(CALLER), code, modifier, component);
 }
 
 int PAPI_enum_event(int *code, int modifier)
 {
-    return enumerate(caller_version(CALLER), code, modifier, 0);
+    return abi_enumerate(caller_version(CALLER), code, modifier, 0);
 }

@@ -34,8 +34,6 @@ int api_begin_change(int handle, struct eventset **set)
     int status = found ? eventset_begin_change(found) : handle_refuse();
 
     *set = status == PAPI_OK ? found : NULL;
-    if (*set && found->is_running)
-        return FAIL(PAPI_EISRUN, "the event set is running; stop it first");
     return status;
 }
 

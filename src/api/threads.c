@@ -102,6 +102,18 @@ int PAPI_get_thr_specific(int tag, void **pointer)
 static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER,
                                                     PTHREAD_MUTEX_INITIALIZER};
 
+/* The thread that held one did not come along. */
+static void reset_user_locks(void)
+{
+    for (int i = 0; i < PAPI_NUM_LOCK; i++)
+        pthread_mutex_init(&user_locks[i], NULL);
+}
+
+__attribute__((constructor)) static void reset_user_locks_on_fork(void)
+{
+    pthread_atfork(NULL, NULL, reset_user_locks);
+}
+
 static int use_lock(int lock, int (*operation)(pthread_mutex_t *))
 {
     if (lock < 0 || lock >= PAPI_NUM_LOCK)

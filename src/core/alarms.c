@@ -3,6 +3,7 @@
 #include "core/groups.h"
 #include "core/handles.h"
 #include "core/sampling.h"
+#include "core/scope.h"
 #include "core/settings.h"
 #include "core/signals.h"
 #include "platform/clock.h"
@@ -129,6 +130,15 @@ static int open_reminder(struct eventset *set)
     return status;
 }
 
+/* The wall clock interrupts sleeps, so it serves only where the work may be in another process. */
+static clockid_t ticker_clock(const struct eventset *set, bool for_rotation)
+{
+    if (settings.timer.itimer_num == ITIMER_REAL ||
+        (for_rotation && !scope_is_caller_alone(&set->options)))
+        return CLOCK_MONOTONIC;
+    return set->options.inherits ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID;
+}
+
 int alarms_open(struct eventset *set, bool for_rotation)
 {
     int status = PAPI_OK;
@@ -144,9 +154,7 @@ int alarms_open(struct eventset *set, bool for_rotation)
         !for_rotation || (polls && settings.timer.ns < slice_ns) ? settings.timer.ns : slice_ns;
     if (set->ticker.signal)
         return PAPI_OK;
-    bool by_cpu_time =
-        set->owner && !set->options.inherits && settings.timer.itimer_num != ITIMER_REAL;
-    return open_alarm(set, &set->ticker, by_cpu_time ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC,
+    return open_alarm(set, &set->ticker, ticker_clock(set, for_rotation),
                       settings.timer.itimer_sig);
 }
 

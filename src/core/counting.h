@@ -38,9 +38,12 @@ ALWAYS_INLINE int counting_end(struct eventset *set, const long long *values)
     while (++i != count);
     direct_forbid(set);
     atomic_store_explicit(&set->is_running, false, memory_order_release);
-    if (UNLIKELY(!parking_is_allowed(set)))
+    /* A shutdown in another thread may hold the claim by now. */
+    uintptr_t unclaimed = 0, parked = (uintptr_t)arch_thread() + PARKED;
+    if (UNLIKELY(!parking_is_allowed(set) ||
+                 !atomic_compare_exchange_strong_explicit(
+                     &set->claim, &unclaimed, parked, memory_order_release, memory_order_relaxed)))
         return counting_rest(set);
-    atomic_store_explicit(&set->claim, (uintptr_t)arch_thread() + PARKED, memory_order_release);
     return PAPI_OK;
 }
 

@@ -5,6 +5,9 @@
 
 #include <sys/syscall.h>
 
+/* More than none, seen from a signal handler, means that it interrupted a read. */
+static THREAD_LOCAL int own_visits;
+
 static void let_others_run(void)
 {
     arch_syscall(SYS_sched_yield, 0, 0, 0);
@@ -15,14 +18,21 @@ static int refuse_reentry(void)
     return FAIL(PAPI_EISRUN, "a signal handler interrupted another call on this event set");
 }
 
+void eventset_end_visit(struct eventset *set)
+{
+    atomic_fetch_sub_explicit(&set->visitors, 1, memory_order_release);
+    own_visits--;
+}
+
 int eventset_visit(struct eventset *set)
 {
     for (;;) {
+        own_visits++;
         set->visitors++;
         if (LIKELY(!set->is_changing))
             break;
         eventset_end_visit(set);
-        if (set->claim == (uintptr_t)arch_thread())
+        if (own_visits || set->claim == (uintptr_t)arch_thread())
             return refuse_reentry();
         let_others_run();
     }
@@ -38,7 +48,8 @@ int eventset_claim(struct eventset *set)
 
     for (;;) {
         uintptr_t seen = LOAD_RELAXED(set->claim);
-        if (seen == caller)
+        /* That change may be waiting for the very visit that this call interrupted. */
+        if (seen == caller || (own_visits && set->is_changing))
             return refuse_reentry();
         if (seen && !(seen & PARKED))
             let_others_run();
@@ -58,18 +69,37 @@ void eventset_release(struct eventset *set)
     set->claim = is_parked ? (uintptr_t)set->owner->identity + PARKED : 0;
 }
 
+static void shut_out_visitors(struct eventset *set)
+{
+    if (!set->is_running)
+        groups_disable(set);
+    set->is_changing = true;
+    while (set->visitors && !own_visits)
+        let_others_run();
+}
+
 int eventset_begin_change(struct eventset *set)
 {
     int status = eventset_claim(set);
 
     if (status != PAPI_OK)
         return status;
-    if (!set->is_running)
-        groups_disable(set);
-    set->is_changing = true;
-    while (set->visitors)
-        let_others_run();
+    if (set->is_running || own_visits) {
+        status = set->is_running ? FAIL(PAPI_EISRUN, "the event set is running; stop it first")
+                                 : refuse_reentry();
+        eventset_release(set);
+        return status;
+    }
+    shut_out_visitors(set);
     return PAPI_OK;
+}
+
+/* The claim fails only under a signal handler that exits or jumped, and is then as good as ours. */
+bool eventset_seize(struct eventset *set)
+{
+    eventset_claim(set);
+    shut_out_visitors(set);
+    return set->is_running;
 }
 
 void eventset_end_change(struct eventset *set)

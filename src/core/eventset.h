@@ -119,14 +119,13 @@ struct eventset {
 /* Each fails if the set is gone, or if a signal handler interrupted a call that excludes it. */
 int eventset_visit(struct eventset *set);
 int eventset_claim(struct eventset *set);
-/* This one also unparks the set. */
+/* This one unparks the set, and refuses one that is running. */
 int eventset_begin_change(struct eventset *set);
 
-static inline void eventset_end_visit(struct eventset *set)
-{
-    atomic_fetch_sub_explicit(&set->visitors, 1, memory_order_release);
-}
+/* Begins a change whatever the state, for a set that must go. Returns whether it is running. */
+bool eventset_seize(struct eventset *set);
 
+void eventset_end_visit(struct eventset *set);
 void eventset_release(struct eventset *set);
 void eventset_end_change(struct eventset *set);
 

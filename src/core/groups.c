@@ -5,13 +5,18 @@
 #include "core/counting.h"
 #include "core/ownership.h"
 #include "core/placement.h"
+#include "core/sampling.h"
 #include "core/scope.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
+/* A callback may change its set, which only a visit can forbid. */
 static bool is_direct(const struct eventset *set)
 {
-    if (!set->owner || set->group_count != 1 || set->member_count != set->entry_count)
+    if (!set->owner || sampling_state(set) || set->group_count != 1 ||
+        set->member_count != set->entry_count)
         return false;
     for (int i = 0; i < set->entry_count; i++)
         if (definition_is_derived(&set->entries[i].definition) ||
@@ -101,12 +106,46 @@ int groups_restore(struct eventset *set, int status)
     return FAILF(status, "%s", cause);
 }
 
-/* Children that have inherited a group would make reads fail if it grew. */
+static void close_counters(const struct eventset *set, bool in_forked_child)
+{
+    for (int i = 0; i < set->group_count; i++)
+        set->groups[i].counters->ops->close(set->groups[i].counters, in_forked_child);
+    free(set->groups);
+}
+
+/* Places all the entries, the new one too, in throwaway groups on the calling thread. */
+static int try_with_entry(const struct eventset *set)
+{
+    size_t size = (size_t)(set->entry_count + 1) * sizeof *set->entries;
+    struct target caller = {.tid = gettid(), .cpu = -1, .domain = set->options.domain};
+    struct eventset trial = {.entries = malloc(size),
+                             .options = set->options,
+                             .targets = {&caller, 1},
+                             .rotates = set->rotates};
+    int status = trial.entries ? PAPI_OK : FAIL_NO_MEMORY();
+
+    if (trial.entries)
+        memcpy(trial.entries, set->entries, size);
+    for (int i = 0; i <= set->entry_count && status == PAPI_OK; i++)
+        status = placement_add(&trial, &trial.entries[i]);
+    close_counters(&trial, false);
+    free(trial.entries);
+    return status;
+}
+
+/*
+ * Children that have inherited a group would make reads fail if it grew. Opening it anew lets go of
+ * them, so an event that cannot join is found out first.
+ */
 static int reopen_with_entry(struct eventset *set)
 {
+    int status = set->group_count ? try_with_entry(set) : PAPI_OK;
+
+    if (status != PAPI_OK)
+        return status;
     groups_close(set);
     set->entry_count++;
-    int status = groups_open(set);
+    status = groups_open(set);
     if (status == PAPI_OK)
         return PAPI_OK;
     set->entry_count--;
@@ -139,10 +178,8 @@ int groups_take_entry(struct eventset *set)
 
 static void release_groups(struct eventset *set, bool in_forked_child)
 {
-    for (int i = 0; i < set->group_count; i++)
-        set->groups[i].counters->ops->close(set->groups[i].counters, in_forked_child);
+    close_counters(set, in_forked_child);
     alarms_close(set, in_forked_child);
-    free(set->groups);
     free(set->targets.each);
     set->groups = NULL;
     set->targets = (struct targets){0};

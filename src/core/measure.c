@@ -61,8 +61,11 @@ static int measure_group(const struct eventset *set, struct group *group, enum m
         return status;
     }
     *span = span_since_base(group, &now, &stamp);
-    if (status == COUNTERS_STALE)
-        span->at_best = TALLY_ESTIMATED;
+    if (status == COUNTERS_STALE) {
+        bool has_moved =
+            memcmp(now.values, group->base.values, (size_t)group->size * sizeof *now.values) != 0;
+        *span = has_moved ? (struct span){.at_best = TALLY_ESTIMATED} : (struct span){.lost = 1};
+    }
     if (mode == AND_RESET) {
         memcpy(&group->base, &now,
                offsetof(struct reading, values) + (size_t)group->size * sizeof *now.values);

@@ -53,6 +53,7 @@ int ownership_create_set(void)
         return handle;
     TAILQ_REMOVE(&spares, set, kept_link);
     join_keeper(set, this_thread);
+    set->claim = 0;
     set->handle = handle;
     return handle;
 }
@@ -88,21 +89,19 @@ void ownership_set_owner(struct eventset *set, struct thread *thread)
         hand_over(set, thread);
 }
 
-/* A claim fails here only if a signal handler jumped out of a call, which left it with this thread.
- */
-static void seize(struct eventset *set)
+/* Returns whether the set was running. */
+static bool seize(struct eventset *set)
 {
-    eventset_begin_change(set);
-    if (set->is_running)
+    bool is_running = eventset_seize(set);
+
+    if (is_running)
         counting_finish(set);
+    return is_running;
 }
 
 static void destroy_or_retire(struct eventset *set)
 {
-    bool is_in_use = set->is_running && set->owner && set->owner != this_thread;
-
-    seize(set);
-    if (is_in_use) {
+    if (seize(set) && set->owner && set->owner != this_thread) {
         withdraw(set);
         TAILQ_INSERT_TAIL(&set->owner->retired, set, kept_link);
     } else {

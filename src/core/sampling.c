@@ -190,7 +190,9 @@ static bool call_back(struct eventset *set, int position, int64_t due, ucontext_
 
 void sampling_deliver(struct eventset *set, enum sample_source source, ucontext_t *context)
 {
-    groups_disable(set);
+    /* Its children would work on, uncounted. */
+    if (!set->options.inherits)
+        groups_disable(set);
     for (int position = 0; position < set->entry_count; position++) {
         struct entry *entry = &set->entries[position];
         int64_t due = entry->sampler.source == source ? take_due(set, entry) : 0;

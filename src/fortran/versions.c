@@ -20,28 +20,9 @@ ROUTINE(library_init, LIBRARY_INIT, int *version)
         *version = status;
 }
 
-static int renumber(int old_modifier)
-{
-    enum { OLD_AVAIL = 2, OLD_UMASKS = 15, OLD_GROUPS = 22 };
-
-    if (old_modifier < OLD_AVAIL || old_modifier > OLD_GROUPS + 3)
-        return old_modifier;
-    return old_modifier + (old_modifier < OLD_UMASKS ? 1 : 3);
-}
-
 ROUTINE(enum_event, ENUM_EVENT, int *code, const int *modifier, int *status)
 {
-    int version = caller_version(CALLER), next = *code;
-    bool is_old = version_is_old(version);
-
-    *status = api_enum_cmp_event(&next, is_old ? renumber(*modifier) : *modifier, 0);
-    bool is_past_the_end =
-        *status == PAPI_OK && IS_PRESET(next) && next >= PAPI_END && version < VERSION_7_3;
-    if (IS_PRESET(*code) && (is_past_the_end || *status == PAPI_EINVAL))
-        *status =
-            api_answer(FAIL(is_old ? PAPI_ENOEVNT : PAPI_EINVAL, "the list has no further event"));
-    else if (*status == PAPI_OK)
-        *code = next;
+    *status = abi_enumerate(caller_version(CALLER), code, *modifier, 0);
 }
 
 ROUTINE(get_event_info, GET_EVENT_INFO, const int *code, char *symbol, char *long_description,

@@ -3,13 +3,17 @@
 #include <errno.h>
 #include <stdlib.h>
 
+/* For all threads together, since a log outlives its thread. */
+static atomic_llong bytes_left = MAX_LOG_BYTES;
+
 static bool grow(struct log *log)
 {
     int capacity = log->capacity ? 4 * log->capacity : 16, saved_errno = errno;
 
     capacity = capacity < MAX_LOGGED ? capacity : MAX_LOGGED;
-    char *items =
-        capacity > log->count ? realloc(log->items, (size_t)capacity * log_item_size()) : NULL;
+    long long added = (capacity - log->count) * (long long)log_item_size();
+    bool may_grow = added > 0 && atomic_fetch_sub(&bytes_left, added) >= added;
+    char *items = may_grow ? realloc(log->items, (size_t)capacity * log_item_size()) : NULL;
     log->items = items ? items : log->items;
     log->capacity = items ? capacity : -1;
     errno = saved_errno;

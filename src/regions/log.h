@@ -5,7 +5,7 @@
 #include "regions/paths.h"
 #include "regions/plan.h"
 
-enum { MAX_LOGGED = 10000 };
+enum { MAX_LOGGED = 10000, MAX_LOG_BYTES = 16 << 20 };
 
 /* An entry or, with no path, a PAPI_hl_read within the entry that is its parent. */
 struct logged {

@@ -43,7 +43,7 @@ static bool grow(struct paths *paths)
 
 void path_clear_statistics(struct path *path)
 {
-    path->calls = path->unclosed_calls = path->slow_ns = 0;
+    path->calls = path->unclosed_calls = path->slow_ns = path->paused_ns = 0;
     path->time = (struct statistic){.min = LLONG_MAX, .max = LLONG_MIN};
     for (int i = 0; i < plan.event_count; i++) {
         path->events[i] = path->time;

@@ -31,7 +31,8 @@ struct path {
     bool had_wrong_end; /* an end with an unknown name came while it was innermost */
 
     long long calls, unclosed_calls;
-    int64_t slow_ns; /* the part of the time that is in coverage */
+    int64_t slow_ns;   /* the part of the time that is in coverage */
+    int64_t paused_ns; /* the part of it in which the thread had no counters */
     struct statistic time;
 
     /* One for each planned event. A sum is as counted; its extremes are scaled. */

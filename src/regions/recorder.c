@@ -25,6 +25,14 @@ static bool read_counters(const struct recorder *recorder, struct level *levels)
     return is_running;
 }
 
+/* Nothing says what happened while there were no counters, so that time is never made up for. */
+static int64_t paused_part(const struct recorder *recorder, const struct path *path, int64_t now)
+{
+    int64_t since = path->begin_ns > recorder->changed_ns ? path->begin_ns : recorder->changed_ns;
+
+    return recorder->set ? 0 : now - since;
+}
+
 static void shift_open_paths(struct recorder *recorder, const struct level *levels, int64_t now)
 {
     for (struct path *path = recorder->innermost; path->parent; path = path->parent) {
@@ -40,6 +48,7 @@ static void shift_open_paths(struct recorder *recorder, const struct level *leve
             coverage->begin_lost -= levels[i].lost;
         }
         path->began_slowly = true;
+        path->paused_ns += paused_part(recorder, path, now);
     }
     recorder->changed_ns = now;
 }
@@ -48,17 +57,17 @@ static void shift_open_paths(struct recorder *recorder, const struct level *leve
 static void write_off_open_paths(struct recorder *recorder, int64_t now)
 {
     for (struct path *path = recorder->innermost; path->parent; path = path->parent) {
-        for (int i = 0; i < plan.event_count; i++) {
-            path->begin_counts[i] = path->coverage[i].begin_running = 0;
-            path->coverage[i].begin_lost = path->begin_ns - now;
-        }
+        for (int i = 0; i < plan.event_count; i++)
+            path->begin_counts[i] = path->coverage[i].begin_running = path->coverage[i].begin_lost =
+                0;
+        path->paused_ns += now - path->begin_ns;
         path->began_slowly = true;
     }
     recorder->set = NULL;
     recorder->changed_ns = now;
 }
 
-/* Since the counters last started or stopped. Stopped ones lose all of their time. */
+/* Since the counters last started or stopped. */
 static int64_t read_levels(struct recorder *recorder, struct level *levels)
 {
     bool is_running = read_counters(recorder, levels);
@@ -68,7 +77,7 @@ static int64_t read_levels(struct recorder *recorder, struct level *levels)
         write_off_open_paths(recorder, now);
     for (int i = 0; i < plan.event_count; i++) {
         if (!is_running)
-            levels[i] = (struct level){.lost = now - recorder->changed_ns};
+            levels[i] = (struct level){0};
         /* Counters that never pause keep no times. */
         else if (!levels[i].running && !levels[i].lost)
             levels[i].running = now - recorder->changed_ns;
@@ -152,15 +161,17 @@ void recorder_leave(struct recorder *recorder)
     long long counts[plan.event_count + 1];
     int64_t elapsed_ns = read_progress(recorder, levels, counts);
 
+    int64_t paused_ns = paused_part(recorder, path, path->begin_ns + elapsed_ns);
     for (int i = 0; i < plan.event_count; i++) {
         struct result scaled = measure_scale(counts[i], levels[i].running, levels[i].lost);
         path->events[i].sum = wrapping_sum(path->events[i].sum, counts[i]);
-        if (scaled.quality != TALLY_NOT_COUNTED)
+        if (scaled.quality != TALLY_NOT_COUNTED && (recorder->set || paused_ns < elapsed_ns))
             statistic_note_extreme(&path->events[i], scaled.value);
         path->coverage[i].running += levels[i].running;
         path->coverage[i].lost += levels[i].lost;
     }
     path->slow_ns += elapsed_ns;
+    path->paused_ns += paused_ns;
     recorder_close_path(recorder, elapsed_ns, counts);
 }
 

@@ -54,7 +54,15 @@ static struct result scaled_count(const struct path *path, int event, long long 
 
     if (plan.events[event].is_instant)
         result.value = count;
-    if (plan.events[event].is_estimate && result.quality < TALLY_ESTIMATED)
+    if (path->paused_ns) {
+        bool is_all_paused = path->paused_ns >= path->time.sum;
+        result.missed =
+            is_all_paused
+                ? 1
+                : 1 - (1 - result.missed) * (1 - (float)path->paused_ns / (float)path->time.sum);
+        result.quality = is_all_paused ? TALLY_NOT_COUNTED : result.quality;
+    }
+    if ((plan.events[event].is_estimate || path->paused_ns) && result.quality < TALLY_ESTIMATED)
         result.quality = TALLY_ESTIMATED;
     return result;
 }
