@@ -187,6 +187,9 @@ static void describe(struct slot *slot)
     info->num_mpx_cntrs = MAX_SET_EVENTS;
     info->hardware_intr_sig = OVERFLOW_SIGNAL;
     info->posix1b_timers = 1;
+    /* Attaching takes the right to trace. Programs also resume a traced child only if this is set.
+     */
+    info->attach_must_ptrace = info->attach;
 }
 
 PAPI_component_info_t *component_info(int index)
