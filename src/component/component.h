@@ -92,7 +92,7 @@ struct component {
     void (*describe)(PAPI_component_info_t *info);
     /* Completes an event from its name. PAPI_ENOEVNT if the name is not one of its own. */
     int (*resolve)(struct native_event *event);
-    /* Visits the names of its events or, given one of them, those with each unit mask. */
+    /* Optional: visits the names of its events or, given one of them, those with each unit mask. */
     void (*list)(const char *parent, name_visitor *visit, void *context);
     /* Opens a disabled group that holds one event. */
     int (*open)(const struct request *request, const struct target *target,

@@ -184,7 +184,7 @@ static void describe(struct slot *slot)
     info->available_granularities = PAPI_GRN_THR;
     info->fast_real_timer = 1;
     slot->component->describe(info);
-    info->num_mpx_cntrs = MAX_SET_EVENTS;
+    info->num_mpx_cntrs = info->num_cntrs ? MAX_SET_EVENTS : 0;
     info->hardware_intr_sig = OVERFLOW_SIGNAL;
     info->posix1b_timers = 1;
     /* Attaching takes the right to trace. Programs also resume a traced child only if this is set.

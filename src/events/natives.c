@@ -145,7 +145,7 @@ struct native *native_first_listed(int component)
 {
     struct listing listing = {component, NULL, &natives.listings[component].first};
 
-    if (!natives.listings[component].is_listed)
+    if (!natives.listings[component].is_listed && component_at(component)->list)
         component_at(component)->list(NULL, list_if_it_opens, &listing);
     natives.listings[component].is_listed = true;
     return natives.listings[component].first;

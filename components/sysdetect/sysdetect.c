@@ -1,0 +1,20 @@
+/* Counts nothing. Programs look for this name before they use PAPI's device calls. */
+#include "component/component.h"
+
+static void describe(PAPI_component_info_t *info)
+{
+    info->available_domains = PAPI_DOM_USER;
+}
+
+static int resolve(struct native_event *event)
+{
+    return FAILF(PAPI_ENOEVNT, "there is no event \"%s\": sysdetect only describes devices",
+                 event->name);
+}
+
+const struct component sysdetect_component = {
+    .name = "sysdetect",
+    .description = "The machine's devices; it has no events",
+    .describe = describe,
+    .resolve = resolve,
+};
