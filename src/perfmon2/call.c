@@ -1,0 +1,30 @@
+#include "perfmon2/call.h"
+
+#include "perfmon2/activity.h"
+
+int pfm2_call(struct call *call, int (*body)(struct pfm_context *, const struct call *))
+{
+    int callers_errno = errno;
+    struct pfm_context *context = pfm2_find(call->fd);
+
+    if (!context || context->is_inherited)
+        return fail_with(EBADF);
+    int result = call->element_size
+                     ? check_vector(context, call->argument, call->count, call->element_size)
+                     : 0;
+    if (result < 0)
+        return fail_with(-result);
+    pfm2_block_signals(&call->callers_mask);
+    pfm2_lock(context);
+    if (context->inode) {
+        pfm2_catch_up(context);
+        result = body(context, call);
+        pfm2_resume(context);
+    } else {
+        result = -EBADF;
+    }
+    pfm2_unlock(context);
+    pfm2_restore_signals(&call->callers_mask);
+    errno = result < 0 ? -result : callers_errno;
+    return result < 0 ? -1 : 0;
+}
