@@ -63,7 +63,7 @@ TEST(another_thread_reads)
     run_in_thread(read_700_faults, &fd);
 }
 
-TEST(a_read_checks_no_descriptor_and_blocks_no_signal)
+TEST(a_running_read_needs_no_fstat)
 {
     pfarg_pmd_t pmds[PFM_LINUX_COUNT];
     int fd = count_own_faults(PFM_FL_SHARED);

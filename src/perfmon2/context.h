@@ -70,6 +70,7 @@ struct pfm_context {
     _Atomic uint64_t inode;   /* of the program's socket; 0 once it is closed */
     atomic_int fd;            /* the number by which the program last named it */
     atomic_int signalled_tid; /* the thread whose handler serves it, or 0 */
+    int holders_cancel_state; /* a thread that was cancelled in the lock would keep it */
 
     bool is_inherited; /* a forked child's copy, of which only the descriptor is left */
     int peer;          /* the library's end of the socket */

@@ -53,19 +53,18 @@ void pfm2_unpack_vector(uint64_t registers, uint64_t vector[PFM_PMD_BV])
 
 static int fixed_event(uint64_t control, int counter, struct perf_event_attr *attr)
 {
-    enum { KERNEL = 1, USER = 2, ANY_THREAD = 4, BITS_EACH = 4 };
     static const unsigned events[FIXED_COUNTERS] = {
         PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_REF_CPU_CYCLES};
-    uint64_t field = control >> BITS_EACH * counter;
+    uint64_t field = control >> FIXED_FIELD_BITS * counter;
 
-    if (!(field & (KERNEL | USER)))
+    if (!(field & (FIXED_KERNEL | FIXED_USER)))
         return 0;
     *attr = (struct perf_event_attr){.type = PERF_TYPE_HARDWARE,
                                      .config = events[counter],
-                                     .exclude_user = !(field & USER),
-                                     .exclude_kernel = !(field & KERNEL),
+                                     .exclude_user = !(field & FIXED_USER),
+                                     .exclude_kernel = !(field & FIXED_KERNEL),
                                      .exclude_hv = 1};
-    return field & ANY_THREAD ? -EINVAL : 1;
+    return field & FIXED_ANY_THREAD ? -EINVAL : 1;
 }
 
 static uint64_t without_reserved_bits(enum select_model model, uint64_t select)

@@ -16,6 +16,10 @@ enum {
     REGISTER_COUNT = FIRST_LINUX_INDEX + PFM_LINUX_COUNT,
 };
 
+/* Each fixed counter's field in that PMC. */
+enum { FIXED_KERNEL = 1, FIXED_USER = 2, FIXED_ANY_THREAD = 4, FIXED_INTERRUPT = 8 };
+enum { FIXED_FIELD_BITS = 4 };
+
 #define BIT(index) (UINT64_C(1) << (index))
 #define LINUX_REGISTERS (~UINT64_C(0) << FIRST_LINUX_INDEX)
 

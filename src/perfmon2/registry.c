@@ -81,13 +81,20 @@ void pfm2_wait_for_lock(const struct pfm_context *context)
 
 void pfm2_lock(struct pfm_context *context)
 {
+    int cancel_state;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     while (atomic_fetch_or(&context->sequence, 1) & 1)
         pfm2_wait_for_lock(context);
+    context->holders_cancel_state = cancel_state;
     atomic_thread_fence(memory_order_release);
 }
 
 void pfm2_unlock(struct pfm_context *context)
 {
+    int cancel_state = context->holders_cancel_state;
+
     atomic_store_explicit(&context->sequence, LOAD_RELAXED(context->sequence) + 1,
                           memory_order_release);
+    pthread_setcancelstate(cancel_state, NULL);
 }
