@@ -2,6 +2,7 @@
 #include "perf_counters.h"
 
 #include "base/notice.h"
+#include "component/kernel_names.h"
 #include "component/usage_counters.h"
 #include "perf/diagnosis.h"
 #include "perf/group.h"
@@ -29,36 +30,6 @@ static bool is_slots(const struct perf_event_attr *attr)
 static bool is_slot_metric(const struct perf_event_attr *attr)
 {
     return ARCH_HAS_TOPDOWN && attr->type == PERF_TYPE_RAW && (attr->config & 0xf0ff) == 0x8000;
-}
-
-/*
- * The way back from an interrupt is counted too, and with too short a period would earn the next
- * one. Samples then come in batches.
- */
-static uint64_t practical_period(const struct perf_event_attr *attr, uint64_t period)
-{
-    enum { IN_USER_MODE = 1000, WITH_KERNEL = 50000 };
-    bool is_clock = attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
-
-    if (!period || (perf_is_software(attr) && !is_clock))
-        return period;
-    uint64_t least = is_clock || !attr->exclude_kernel ? WITH_KERNEL : IN_USER_MODE;
-    return (least + period - 1) / period * period;
-}
-
-static struct perf_event_attr attr_for(const struct request *request, const struct target *target)
-{
-    const struct perf_encoding *encoding = perf_encoding_of(request->event);
-    struct perf_event_attr attr = encoding->attr;
-
-    if (perf_is_scheduler_event(&attr))
-        perf_attr_set_domain(&attr, PAPI_DOM_USER | PAPI_DOM_KERNEL);
-    else if (!encoding->has_domain)
-        perf_attr_set_domain(&attr, target->domain);
-    attr.inherit = target->reach != REACH_THREAD;
-    attr.inherit_thread = target->reach == REACH_NEW_THREADS;
-    attr.sample_period = practical_period(&attr, request->period);
-    return attr;
 }
 
 /* On a hybrid CPU the thread could move, in mid-read, to a core that lacks the counter. */
@@ -103,17 +74,11 @@ static int add_event(struct perf_counters *counters, struct perf_event_attr *att
     return result;
 }
 
-static int no_room(void)
-{
-    return FAIL(PAPI_ECNFLCT, "the CPU has no counter left for it beside the set's other events; "
-                              "use a second set, or multiplexing");
-}
-
 static int join(struct counters *counters, const struct request *request)
 {
     const struct target *target = &((struct perf_counters *)counters)->target;
     struct perf_group *group = group_of(counters);
-    struct perf_event_attr attr = attr_for(request, target);
+    struct perf_event_attr attr = kernel_event_for(request, target);
 
     if (group->is_solitary || !may_follow(&group->members[0].attr, &attr))
         return COUNTERS_FOREIGN;
@@ -124,7 +89,7 @@ static int join(struct counters *counters, const struct request *request)
     /* EINVAL stands for a full PMU as well as for a bad event. */
     if (counters->is_scarce && (result == -EINVAL || result == -ENOSPC || result == -E2BIG) &&
         perf_try_open(&attr, group->tid, group->cpu) == 0)
-        return no_room();
+        return perf_explain_full_pmu();
     /* Opening it in a group of its own finds a way, or the reason. */
     return COUNTERS_FOREIGN;
 }
@@ -198,7 +163,7 @@ static const struct counters_ops perf_ops = {
 int perf_counters_open(const struct request *request, const struct target *target,
                        struct counters **counters)
 {
-    struct perf_event_attr attr = attr_for(request, target);
+    struct perf_event_attr attr = kernel_event_for(request, target);
     struct perf_counters *opened = malloc(sizeof *opened);
 
     if (!opened)
@@ -212,8 +177,7 @@ int perf_counters_open(const struct request *request, const struct target *targe
         return PAPI_OK;
     }
     close_group(&opened->base, false);
-    if (result == -EACCES && usage_kind_of(request->event) == USAGE_SWITCHES && target->cpu < 0 &&
-        !attr.inherit)
+    if (result == -EACCES && usage_stands_in(request, target))
         return usage_counters_open(request, target, 1U << USAGE_SWITCHES, counters);
     if (result == -EINVAL && is_slot_metric(&attr))
         return FAIL(PAPI_ECNFLCT, "a top-down metric needs TOPDOWN:SLOTS before it in the set");

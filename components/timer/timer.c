@@ -52,7 +52,7 @@ static int open_group(const struct request *request, const struct target *target
 const struct component timer_component = {
     .name = "timer",
     .description = "CPU time, faults and switches from the scheduler",
-    .backend_rank = 1,
+    .backend_rank = 10,
     .counts_processes = true,
     .describe = describe,
     .resolve = resolve,

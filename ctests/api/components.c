@@ -21,7 +21,7 @@ TEST(backend_is_perf_event_where_that_works)
 {
     init_library();
     const PAPI_component_info_t *info = PAPI_get_component_info(0);
-    CHECK_TEXT(info->name, uses_perf_event() ? "perf_event" : "timer");
+    CHECK_TEXT(info->name, expected_backend());
     CHECK_EQ(info->disabled, 0);
     CHECK_EQ(info->default_domain, PAPI_DOM_USER);
     CHECK_EQ(info->fast_counter_read, uses_user_reads());

@@ -46,11 +46,28 @@ bool may_count_kernel(void)
     return opens(attr);
 }
 
-bool uses_perf_event(void)
+const char *expected_backend(void)
 {
     const char *backend = getenv("TALLY_BACKEND");
 
-    return (!backend || !*backend || strcmp(backend, "perf_event") == 0) && may_open_events();
+    return backend && *backend ? backend : may_open_events() ? "perf_event" : "timer";
+}
+
+bool uses_perf_event(void)
+{
+    return strcmp(expected_backend(), "timer") != 0 && may_open_events();
+}
+
+bool uses_emulation(void)
+{
+    return uses_perf_event() && strcmp(expected_backend(), "perf_event") != 0;
+}
+
+void need_direct_backend(void)
+{
+    need_perf_event();
+    if (uses_emulation())
+        SKIP("only the perf_event backend does this");
 }
 
 bool uses_pmu(void)

@@ -12,8 +12,10 @@ int open_kernel_event(struct perf_event_attr attr, int leader);
 
 bool may_open_events(void);
 bool may_count_kernel(void);
-/* Whether perf_event should be the backend: it works, and TALLY_BACKEND chooses no other. */
+const char *expected_backend(void);
+/* Whether the backend counts with perf_event, itself or through an emulated interface. */
 bool uses_perf_event(void);
+bool uses_emulation(void);
 /* Whether, besides, there are hardware counters. */
 bool uses_pmu(void);
 /* Whether, besides, the kernel lets threads read them with no system call. */
@@ -21,6 +23,7 @@ bool uses_user_reads(void);
 
 /* These skip the test if the need is not met. */
 void need_perf_event(void);
+void need_direct_backend(void);
 void need_pmu(void);
 void need_no_pmu(void);
 void need_user_reads(void);

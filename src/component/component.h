@@ -39,6 +39,7 @@ struct target {
     void *thread; /* arch_thread() of the target if it is the caller alone, else NULL */
     enum reach reach;
     int domain;
+    bool rotates; /* the core scales by the readings' times, so they must be kept */
 };
 
 /* What a counter sends to its target when its period is over. core/alarms.h says why. */
@@ -78,6 +79,9 @@ struct counters_ops {
     /* Optional: begins a member's period anew. Fails if the member has no interrupt. */
     int (*restart_period)(struct counters *counters, int member);
 };
+
+/* The rank of a backend that is used only if TALLY_BACKEND names it, or no other was built. */
+enum { ONLY_ON_REQUEST = 1 };
 
 struct component {
     const char *name;

@@ -10,6 +10,14 @@ enum { ALL_USAGE_KINDS = (1 << USAGE_KINDS) - 1 };
 /* The statistic that stands for an event with a perf encoding, or -1. */
 int usage_kind_of(const struct native_event *event);
 
+/* Whether these can serve a request that the kernel refused, as it does context switches to users.
+ */
+static inline bool usage_stands_in(const struct request *request, const struct target *target)
+{
+    return usage_kind_of(request->event) == USAGE_SWITCHES && target->cpu < 0 &&
+           target->reach == REACH_THREAD;
+}
+
 /* The event's kind must be among the bits of `kinds`. Events of other kinds cannot join. The target
  * is one thread, or the caller's process. */
 int usage_counters_open(const struct request *request, const struct target *target, unsigned kinds,

@@ -78,7 +78,8 @@ static int handle_of_timer(const siginfo_t *info)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno, handle = handle_of_timer(info);
-    bool is_from_counter = number == INTERRUPT_SIGNAL && info->si_code == POLL_IN;
+    bool is_from_counter =
+        number == INTERRUPT_SIGNAL && info->si_code > 0 && info->si_code != SI_KERNEL;
 
     /* Whoever sent it, one from a counter may have been merged into it. */
     if ((number == INTERRUPT_SIGNAL || number == OVERFLOW_SIGNAL) && !handles_were_wiped())

@@ -51,11 +51,11 @@ static int open_once(struct eventset *set)
     const struct set_options *options = &set->options;
 
     groups_close(set);
+    set->rotates = options->multiplexes &&
+                   (options->forces_rotation || !component_info(set->component)->kernel_multiplex);
     int status = scope_list_targets(set, &set->targets);
     if (scope_is_caller(options))
         ownership_set_owner(set, this_thread);
-    set->rotates = options->multiplexes &&
-                   (options->forces_rotation || !component_info(set->component)->kernel_multiplex);
     for (int i = 0; i < set->entry_count && status == PAPI_OK; i++)
         status = placement_add(set, &set->entries[i]);
     return status == PAPI_OK ? finish_layout(set) : status;

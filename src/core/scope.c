@@ -32,7 +32,7 @@ int scope_check(const struct set_options *options, int component)
 static struct target first_target(const struct eventset *set)
 {
     const struct set_options *options = &set->options;
-    struct target target = {.cpu = -1, .domain = options->domain};
+    struct target target = {.cpu = -1, .domain = options->domain, .rotates = set->rotates};
 
     if (counts_cpus(options)) {
         target.tid = -1;

@@ -73,3 +73,12 @@ bool select_translate(enum select_model model, uint64_t select, struct perf_even
     return model == select_native_model() && !(code & (PIN_CONTROL | ANY_THREAD)) &&
            (model != MODEL_ARMV8 || code <= UINT16_MAX);
 }
+
+bool select_from_event(const struct perf_event_attr *attr, uint64_t *select)
+{
+    *select = (attr->config & UINT16_MAX) | attr->config >> 16 << 32 |
+              (uint64_t)attr->type << LINUX_TYPE_SHIFT | SELECT_ENABLE |
+              (attr->exclude_user ? 0 : SELECT_USER) | (attr->exclude_kernel ? 0 : SELECT_KERNEL);
+    return attr->type <= PERF_TYPE_RAW && attr->type != PERF_TYPE_TRACEPOINT &&
+           !(attr->config >> 48) && !attr->config1 && !attr->config2 && select_is_on(*select);
+}

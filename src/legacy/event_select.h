@@ -37,4 +37,8 @@ static inline bool select_is_on(uint64_t select)
 /* Fills in the event and its levels. False if the code cannot be honoured on this CPU. */
 bool select_translate(enum select_model model, uint64_t select, struct perf_event_attr *attr);
 
+/* The other way round, in the Linux model. False if the event needs more than one register holds.
+ */
+bool select_from_event(const struct perf_event_attr *attr, uint64_t *select);
+
 #endif

@@ -29,11 +29,11 @@ static int explain_permission(int number, const struct perf_event_attr *attr, bo
                             "security policy such as SELinux forbids perf_event");
 }
 
-static int explain_missing_event(const struct perf_event_attr *attr)
+int perf_explain_missing_event(const struct perf_event_attr *attr, bool has_pmu)
 {
     if (perf_is_software(attr))
         return FAIL(PAPI_ENOEVNT, "this kernel lacks the event");
-    if (!perf_has_pmu())
+    if (!has_pmu)
         return FAIL(PAPI_ENOEVNT,
                     "this machine has no hardware counters; in a VM, turn on its virtual PMU");
     return FAIL(PAPI_ENOEVNT, "the kernel offers no such event on this CPU");
@@ -61,7 +61,7 @@ int perf_explain_refusal(int result, const struct perf_event_attr *attr, bool cp
     case ENXIO:
     case EINVAL:
     case EOPNOTSUPP:
-        return explain_missing_event(attr);
+        return perf_explain_missing_event(attr, perf_has_pmu());
     case EMFILE:
         return explain_descriptors();
     case ENOSYS:
@@ -74,4 +74,18 @@ int perf_explain_refusal(int result, const struct perf_event_attr *attr, bool cp
     default:
         return FAILF(PAPI_ESYS, "perf_event_open failed: %s", strerror(-result));
     }
+}
+
+int perf_explain_full_pmu(void)
+{
+    return FAIL(PAPI_ECNFLCT, "the CPU has no counter left for it beside the set's other events; "
+                              "use a second set, or multiplexing");
+}
+
+int perf_judge_probe(int result, const struct perf_event_attr *attr)
+{
+    /* A shortage may pass, and is no reason to settle for a poorer backend. */
+    if (result == 0 || result == -EMFILE || result == -ENFILE || result == -ENOMEM)
+        return PAPI_OK;
+    return perf_explain_refusal(result, attr, false);
 }

@@ -1,0 +1,69 @@
+#include "component/kernel_names.h"
+
+#include "perf/generic_events.h"
+#include "perf/libpfm.h"
+#include "platform/task_usage.h"
+
+int kernel_names_resolve(struct native_event *event)
+{
+    struct perf_encoding encoding;
+    int status = generic_event_encode(event->name, &encoding)
+                     ? PAPI_OK
+                     : libpfm_encode(event->name, &encoding);
+
+    if (status != PAPI_OK)
+        return status;
+    if (encoding.has_domain && encoding.attr.exclude_user && encoding.attr.exclude_kernel &&
+        encoding.attr.exclude_hv)
+        return FAILF(PAPI_EATTR, "\"%s\" leaves no privilege level to count; add :u or :k",
+                     event->name);
+    return native_event_keep_encoding(event, &encoding);
+}
+
+void kernel_names_list(bool has_pmu, const char *parent, name_visitor *visit, void *context)
+{
+    if (!parent)
+        generic_event_list(visit, context);
+    if (has_pmu)
+        libpfm_list(parent, visit, context);
+}
+
+void kernel_names_describe(int hardware_counters, PAPI_component_info_t *info)
+{
+    /* Programs give up on zero counters, though the software events would serve them. */
+    info->num_cntrs = hardware_counters ? hardware_counters : USAGE_KINDS;
+    info->cntr_umasks = 1;
+    info->pmu_names[0] = (char *)"perf";
+    if (hardware_counters)
+        libpfm_pmu_names(info->pmu_names + 1, PAPI_PMU_MAX - 2);
+}
+
+/*
+ * The way back from an interrupt is counted too, and with too short a period would earn the next
+ * one. Samples then come in batches.
+ */
+static uint64_t practical_period(const struct perf_event_attr *attr, uint64_t period)
+{
+    enum { IN_USER_MODE = 1000, WITH_KERNEL = 50000 };
+    bool is_clock = attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+
+    if (!period || (perf_is_software(attr) && !is_clock))
+        return period;
+    uint64_t least = is_clock || !attr->exclude_kernel ? WITH_KERNEL : IN_USER_MODE;
+    return (least + period - 1) / period * period;
+}
+
+struct perf_event_attr kernel_event_for(const struct request *request, const struct target *target)
+{
+    const struct perf_encoding *encoding = perf_encoding_of(request->event);
+    struct perf_event_attr attr = encoding->attr;
+
+    if (perf_is_scheduler_event(&attr))
+        perf_attr_set_domain(&attr, PAPI_DOM_USER | PAPI_DOM_KERNEL);
+    else if (!encoding->has_domain)
+        perf_attr_set_domain(&attr, target->domain);
+    attr.inherit = target->reach != REACH_THREAD;
+    attr.inherit_thread = target->reach == REACH_NEW_THREADS;
+    attr.sample_period = practical_period(&attr, request->period);
+    return attr;
+}
