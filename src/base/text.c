@@ -39,6 +39,17 @@ const char *text_after(const char *text, const char *prefix)
     return text;
 }
 
+/* glibc hands out one constant object for this, so there is nothing to free. */
+locale_t text_plain_locale(void)
+{
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+double text_to_double(const char *text, const char **end)
+{
+    return strtod_l(text, (char **)end, text_plain_locale());
+}
+
 char *text_next_event(char **list)
 {
     char *name = *list + strspn(*list, EVENT_SEPARATORS), *from = name, *to = name;

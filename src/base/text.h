@@ -2,6 +2,7 @@
 #ifndef TALLY_BASE_TEXT_H
 #define TALLY_BASE_TEXT_H
 
+#include <locale.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,6 +25,10 @@ static inline bool text_equal(const char *left, const char *right)
 
 /* What follows the prefix, in any letter case, or NULL if the text begins otherwise. */
 const char *text_after(const char *text, const char *prefix);
+
+/* The "C" locale, for numbers with a decimal point. */
+locale_t text_plain_locale(void);
+double text_to_double(const char *text, const char **end);
 
 #define EVENT_SEPARATORS ",;\"'" BLANKS
 

@@ -20,7 +20,7 @@ static bool is_direct(const struct eventset *set)
         return false;
     for (int i = 0; i < set->entry_count; i++)
         if (definition_is_derived(&set->entries[i].definition) ||
-            set->entries[i].places[0].member != i)
+            set->entries[i].definition.is_estimate || set->entries[i].places[0].member != i)
             return false;
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include "base/notice.h"
 #include "core/direct.h"
-#include "platform/clock.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -112,21 +111,18 @@ static struct result evaluate(const struct eventset *set, const struct entry *en
 {
     const struct definition *definition = &entry->definition;
     struct result result = {.quality = definition->is_estimate ? TALLY_ESTIMATED : TALLY_EXACT};
-    uint64_t added = 0, subtracted = 0;
+    long long terms[MAX_TERMS];
 
     for (int i = 0; i < definition->term_count; i++) {
         struct place place = entry->places[i];
         const struct result *term = &members[set->groups[place.group].first + place.member];
-        *(definition->is_subtracted[i] ? &subtracted : &added) += (uint64_t)term->value;
+        terms[i] = term->value;
         result.quality = term->quality > result.quality ? term->quality : result.quality;
         result.missed = term->missed > result.missed ? term->missed : result.missed;
     }
     if (result.quality == TALLY_NOT_COUNTED)
         return result;
-    int64_t count = advance(added, subtracted);
-    if (definition->is_estimate)
-        count = rescale(count, definition->multiplier, definition->divisor);
-    result.value = wrapping_sum(count, entry->offset);
+    result.value = wrapping_sum(definition_value(definition, terms), entry->offset);
     return result;
 }
 

@@ -12,7 +12,7 @@ static int check_armable(const struct eventset *set, int position, const struct 
     if (position > MAX_SAMPLED_POSITION)
         return FAILF(PAPI_EINVAL, "only the first %d events of a set can be sampled",
                      MAX_SAMPLED_POSITION + 1);
-    if (set->entries[position].definition.term_count > 1 && !sampler->wants_polling)
+    if (definition_is_derived(&set->entries[position].definition) && !sampler->wants_polling)
         return FAIL(PAPI_EINVAL, "a derived event has no interrupt; pass PAPI_OVERFLOW_FORCE_SW or "
                                  "PAPI_PROFIL_FORCE_SW");
     for (int i = 0; i < set->entry_count; i++) {
@@ -115,17 +115,16 @@ static int read_level(const struct eventset *set, const struct entry *entry, int
 {
     const struct definition *definition = &entry->definition;
     struct reading now;
-    uint64_t sum = 0;
+    long long terms[MAX_TERMS];
 
     for (int i = 0; i < definition->term_count; i++) {
         struct counters *counters = set->groups[entry->places[i].group].counters;
         int status = counters->ops->read(counters, &now);
         if (status < 0)
             return status;
-        uint64_t term = now.values[entry->places[i].member];
-        sum += definition->is_subtracted[i] ? -term : term;
+        terms[i] = (long long)now.values[entry->places[i].member];
     }
-    *level = rescale((int64_t)sum, definition->multiplier, definition->divisor);
+    *level = definition_value(definition, terms);
     return PAPI_OK;
 }
 

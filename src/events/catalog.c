@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "events/event.h"
 #include "events/preset_catalog.h"
+#include "events/presets.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +18,17 @@ static void describe_native(const struct native *native, PAPI_event_info_t *info
     info->component_index = native->component;
 }
 
+static const char *kind_of_derivation(const struct definition *definition)
+{
+    bool adds = !definition->formula && definition->weights[0] == 1, subtracts = adds;
+
+    for (int i = 1; i < definition->term_count; i++) {
+        adds &= definition->weights[i] == 1;
+        subtracts &= definition->weights[i] == -1;
+    }
+    return adds ? "DERIVED_ADD" : subtracts ? "DERIVED_SUB" : "DERIVED_POSTFIX";
+}
+
 static void describe_formula(const struct definition *definition, PAPI_event_info_t *info)
 {
     info->count = (unsigned)definition->term_count;
@@ -25,26 +37,34 @@ static void describe_formula(const struct definition *definition, PAPI_event_inf
         TEXT_COPY(info->name[i], definition->terms[i]->event.name);
     }
     /* An estimate stays NOT_DERIVED, since tools take that to mean that it can be sampled. */
-    if (definition->is_estimate)
-        snprintf(info->postfix, sizeof info->postfix, "N0|%d|*|%d|/|", definition->multiplier,
-                 definition->divisor);
-    if (definition->term_count > 1)
-        TEXT_COPY(info->derived, definition->is_subtracted[1] ? "DERIVED_SUB" : "DERIVED_ADD");
-    TEXT_COPY(info->note, definition->note ? definition->note : "");
+    if (definition_is_derived(definition))
+        TEXT_COPY(info->derived, kind_of_derivation(definition));
+    if (definition->is_estimate || text_equal(info->derived, "DERIVED_POSTFIX")) {
+        struct formula formula;
+        definition_to_formula(definition, &formula);
+        formula_print_postfix(&formula, info->postfix, sizeof info->postfix);
+    }
 }
 
 static void describe_preset(int code, PAPI_event_info_t *info)
 {
     const struct preset *preset = &preset_catalog[code & PAPI_PRESET_AND_MASK];
     struct definition definition;
+    struct preset_recipe recipe;
 
     TEXT_COPY(info->short_descr, preset->short_description);
     TEXT_COPY(info->long_descr, preset->description);
     info->event_type = preset->classes;
-    if (event_find_countable(code, &definition) == PAPI_OK)
-        describe_formula(&definition, info);
-    else
+    if (event_find_countable(code, &definition) != PAPI_OK) {
         TEXT_COPY(info->note, error_noted());
+        return;
+    }
+    describe_formula(&definition, info);
+    preset_recipe(code, &recipe);
+    TEXT_COPY(info->note, definition.is_estimate
+                              ? "Estimated: CPU time, user and kernel, by the nominal frequency"
+                          : recipe.note ? recipe.note
+                                        : "");
 }
 
 int catalog_describe(int code, PAPI_event_info_t *info)

@@ -4,6 +4,7 @@
 #include "core/components.h"
 #include "core/settings.h"
 #include "events/preset_catalog.h"
+#include "events/presets.h"
 #include "platform/clock.h"
 
 #include <string.h>
@@ -58,51 +59,60 @@ static bool may_estimate(void)
            (native_find("perf::CYCLES", &cycles) != PAPI_OK || native_try(cycles) == PAPI_ENOEVNT);
 }
 
-static int offer_recipe(const struct preset_recipe *recipe, definition_user *use, void *context)
+static int name_term(const char *name, size_t length, void *definition)
 {
-    struct definition definition = {
-        .code = recipe->code, .multiplier = 1, .divisor = 1, .note = recipe->note};
+    char terminated[MAX_EVENT_NAME + 1];
+    struct native *native;
 
-    if (recipe->estimates_cycles) {
-        if (!may_estimate())
-            return PAPI_ENOEVNT;
-        definition.is_estimate = true;
-        definition.multiplier = frequency_nominal_mhz();
-        definition.divisor = NS_PER_US;
-    }
-    for (int i = 0; i < MAX_TERMS && recipe->terms[i]; i++) {
-        struct native *term;
-        definition.is_subtracted[i] = recipe->terms[i][0] == '-';
-        int status = native_find(recipe->terms[i] + definition.is_subtracted[i], &term);
-        if (status != PAPI_OK)
-            return status;
-        definition.terms[definition.term_count++] = term;
-    }
-    return use(&definition, context);
+    text_copy(terminated, length < MAX_EVENT_NAME ? length + 1 : sizeof terminated, name);
+    int status = native_find(terminated, &native);
+    return status == PAPI_OK ? definition_term(definition, native) : status;
+}
+
+static int offer_formula(struct definition definition, const char *text, definition_user *use,
+                         void *context)
+{
+    struct formula formula;
+    int status = formula_parse_infix(text, name_term, &definition, &formula);
+
+    if (status == PAPI_OK &&
+        !formula_is_weighted_sum(&formula, definition.term_count, definition.weights))
+        return FAIL(PAPI_EBUG, "its formula is no sum of whole multiples");
+    return status == PAPI_OK ? use(&definition, context) : status;
+}
+
+static int offer_estimate(int code, definition_user *use, void *context)
+{
+    char cause[CAUSE_SIZE];
+
+    TEXT_COPY(cause, error_noted());
+    if (!may_estimate())
+        return FAILF(PAPI_ENOEVNT, "%s%s", cause,
+                     settings.allow_estimates ? ""
+                                              : " (and TALLY_ESTIMATES=0 forbids an estimate)");
+    struct definition estimate = {.code = code,
+                                  .is_estimate = true,
+                                  .multiplier = frequency_nominal_mhz(),
+                                  .divisor = NS_PER_US};
+    return offer_formula(estimate, "{perf::TASK-CLOCK}", use, context);
 }
 
 static int offer_preset(int code, definition_user *use, void *context)
 {
-    const struct preset_recipe *recipe = preset_next_recipe(code, NULL);
-    char first_cause[CAUSE_SIZE];
+    struct preset_recipe recipe;
+    int status;
 
-    if (!recipe)
-        return FAIL(
-            PAPI_ENOEVNT,
-            "the kernel has no generic event for it; look for a native one with papi_native_avail");
-    int status = offer_recipe(recipe, use, context);
-    if (status != PAPI_ENOEVNT)
-        return status;
-    TEXT_COPY(first_cause, error_noted());
-    bool estimate_refused = false;
-    while (status == PAPI_ENOEVNT && (recipe = preset_next_recipe(code, recipe))) {
-        estimate_refused = recipe->estimates_cycles && !settings.allow_estimates;
-        status = offer_recipe(recipe, use, context);
-    }
-    if (status != PAPI_ENOEVNT)
-        return status;
-    return FAILF(status, "%s%s", first_cause,
-                 estimate_refused ? " (and TALLY_ESTIMATES=0 forbids an estimate)" : "");
+    preset_recipe(code, &recipe);
+    if (recipe.formula)
+        status = offer_formula((struct definition){.code = code, .multiplier = 1, .divisor = 1},
+                               recipe.formula, use, context);
+    else
+        status = FAILF(PAPI_ENOEVNT, "%s",
+                       recipe.note ? recipe.note
+                                   : "no event is known for it on this CPU; look for a native one "
+                                     "with papi_native_avail");
+    bool is_cycles = code == PAPI_TOT_CYC || code == PAPI_REF_CYC;
+    return status == PAPI_ENOEVNT && is_cycles ? offer_estimate(code, use, context) : status;
 }
 
 int event_offer_definitions(int code, definition_user *use, void *context)
@@ -118,8 +128,12 @@ int event_offer_definitions(int code, definition_user *use, void *context)
     const struct native *native = native_of(code);
     if (native->event.needs_mask)
         return native_try(native);
-    struct definition definition = {
-        .code = code, .term_count = 1, .terms = {native}, .multiplier = 1, .divisor = 1};
+    struct definition definition = {.code = code,
+                                    .term_count = 1,
+                                    .terms = {native},
+                                    .weights = {1},
+                                    .multiplier = 1,
+                                    .divisor = 1};
     return use(&definition, context);
 }
 

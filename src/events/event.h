@@ -3,24 +3,7 @@
 #ifndef TALLY_EVENTS_EVENT_H
 #define TALLY_EVENTS_EVENT_H
 
-#include "events/natives.h"
-#include "events/presets.h"
-
-/* The value is the signed sum of the terms, times multiplier / divisor. */
-struct definition {
-    int code;
-    int term_count;
-    const struct native *terms[MAX_TERMS];
-    bool is_subtracted[MAX_TERMS];
-    bool is_estimate;
-    int multiplier, divisor;
-    const char *note;
-};
-
-static inline bool definition_is_derived(const struct definition *definition)
-{
-    return definition->term_count > 1 || definition->is_estimate;
-}
+#include "events/definition.h"
 
 int event_find(const char *name, int *code);
 

@@ -2,21 +2,18 @@
 #ifndef TALLY_EVENTS_PRESETS_H
 #define TALLY_EVENTS_PRESETS_H
 
-#include <stdbool.h>
-
-enum { MAX_TERMS = 4 };
+#include "perf/cpu_table.h"
 
 struct preset_recipe {
-    int code;
-    bool estimates_cycles;        /* the sum is CPU time, to be turned into cycles */
-    const char *terms[MAX_TERMS]; /* native names, added up; one that begins with - is subtracted */
-    const char *note;
+    const char *formula;        /* over native names; NULL if this CPU has no truthful event */
+    const char *note;           /* a caveat, or why there is no formula; may be NULL */
+    char line[TABLE_LINE_SIZE]; /* holds the two, if they come from the CPU's table */
 };
 
 /* The code of the named preset, or 0. */
 int preset_find(const char *name);
 
-/* A preset's recipes, best first: pass NULL, then the last result, until NULL comes back. */
-const struct preset_recipe *preset_next_recipe(int code, const struct preset_recipe *previous);
+/* From the CPU's table if that has the preset, and otherwise from the kernel's generic events. */
+void preset_recipe(int code, struct preset_recipe *recipe);
 
 #endif

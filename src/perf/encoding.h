@@ -6,6 +6,8 @@
 #include <papi.h>
 #include <stdbool.h>
 
+enum { MAX_CORE_TYPES = 4 };
+
 struct perf_encoding {
     struct perf_event_attr attr;
     bool has_domain; /* its name chose the privilege levels, which the set's domain then leaves */
