@@ -1,0 +1,42 @@
+#include "doctor_trials.h"
+
+#include "../common/program.h"
+
+#include <sched.h>
+#include <stdio.h>
+
+static int widen(int set, enum trial_reach reach)
+{
+    PAPI_option_t kernel = {.domain = {.eventset = set, .domain = PAPI_DOM_USER | PAPI_DOM_KERNEL}};
+    PAPI_option_t cpu = {.cpu = {.eventset = set, .cpu_num = (unsigned)sched_getcpu()}};
+
+    if (reach == TRY_OWN_THREAD)
+        return PAPI_OK;
+    int status = PAPI_assign_eventset_component(set, 0);
+    if (status != PAPI_OK)
+        return status;
+    return reach == TRY_KERNEL_MODE ? PAPI_set_opt(PAPI_DOMAIN, &kernel)
+                                    : PAPI_set_opt(PAPI_CPU_ATTACH, &cpu);
+}
+
+struct trial try_counting(const char *event, enum trial_reach reach)
+{
+    int set = PAPI_NULL;
+    long long count = 0;
+    struct trial trial = {.status = PAPI_create_eventset(&set)};
+
+    if (trial.status == PAPI_OK)
+        trial.status = widen(set, reach);
+    if (trial.status == PAPI_OK)
+        trial.status = PAPI_add_named_event(set, event);
+    if (trial.status == PAPI_OK)
+        trial.status = PAPI_start(set);
+    if (trial.status == PAPI_OK)
+        trial.status = PAPI_stop(set, &count);
+    if (trial.status != PAPI_OK)
+        snprintf(trial.cause, sizeof trial.cause, "%s", failure_cause(trial.status));
+    trial.has_counted = count > 0;
+    PAPI_cleanup_eventset(set);
+    PAPI_destroy_eventset(&set);
+    return trial;
+}

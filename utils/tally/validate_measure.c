@@ -1,0 +1,66 @@
+#include "validate_measure.h"
+
+#include "../common/program.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+enum { REPEATS = 3 };
+
+long rounds_for(const struct kernel *kernel)
+{
+    switch (kernel->kind) {
+    case PAGE_TOUCHES:
+        return 200;
+    case SLEEPS:
+        return 20;
+    case BUSY_MILLISECONDS:
+        return 4;
+    default:
+        return 50000;
+    }
+}
+
+/* Disturbances only add to a count, so the least of several is the truest. */
+static int keep_least(int set, const struct kernel *kernel, long rounds, long long *least,
+                      struct measurement *measurement)
+{
+    long long count = 0;
+    enum tally_quality quality = TALLY_EXACT;
+    int status = PAPI_start(set);
+
+    if (status != PAPI_OK)
+        return status;
+    kernel->run(rounds);
+    status = tally_read(set, &count, &quality, NULL);
+    int stopped = PAPI_stop(set, NULL);
+    if (count < *least)
+        *least = count;
+    if (quality > measurement->quality)
+        measurement->quality = quality;
+    measurement->has_moved |= count != 0;
+    return status != PAPI_OK ? status : stopped;
+}
+
+struct measurement measure_kernel(const char *event, const struct kernel *kernel)
+{
+    struct measurement measurement = {0};
+    long rounds = rounds_for(kernel);
+    long long once = LLONG_MAX, twice = LLONG_MAX;
+    int set = PAPI_NULL;
+
+    require(PAPI_create_eventset(&set), "cannot create an event set");
+    int status = PAPI_add_named_event(set, event);
+    for (int i = 0; i < REPEATS && status == PAPI_OK; i++) {
+        status = keep_least(set, kernel, rounds, &once, &measurement);
+        if (status == PAPI_OK)
+            status = keep_least(set, kernel, 2 * rounds, &twice, &measurement);
+    }
+    if (status == PAPI_OK)
+        measurement.count = twice - once;
+    else
+        snprintf(measurement.error, sizeof measurement.error, "%s", failure_cause(status));
+    PAPI_cleanup_eventset(set);
+    PAPI_destroy_eventset(&set);
+    return measurement;
+}
