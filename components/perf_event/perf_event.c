@@ -1,10 +1,12 @@
 /* The CPU backend for Linux: hardware and software events through perf_event_open. */
-#include "perf_counters.h"
-
 #include "component/kernel_names.h"
+#include "component/perf_counters.h"
+#include "component/spread.h"
 #include "perf/diagnosis.h"
 #include "perf/group.h"
 #include "perf/pmus.h"
+
+#include <stdlib.h>
 
 static int probe(void)
 {
@@ -30,6 +32,37 @@ static void list(const char *parent, name_visitor *visit, void *context)
     kernel_names_list(perf_has_pmu(), parent, visit, context);
 }
 
+static bool has_cpu(const struct pmu *pmu, int cpu)
+{
+    struct number_list cpus = {0};
+    bool is_found = false;
+
+    pmu_list_cpus(pmu, &cpus);
+    for (int i = 0; i < cpus.count; i++)
+        is_found |= cpus.each[i] == cpu;
+    free(cpus.each);
+    return is_found;
+}
+
+/* On a hybrid CPU, a group counts only while its thread is on one kind of core. */
+static int open_group(const struct request *request, const struct target *target,
+                      struct counters **counters)
+{
+    struct target each[MAX_CORE_TYPES];
+    struct targets parts = {each, 0};
+
+    if (!perf_is_on_core(&perf_encoding_of(request->event)->attr) || !perf_is_hybrid())
+        return perf_counters_open(request, target, counters);
+    for (int i = 0; i < core_pmus()->count; i++)
+        if (target->cpu < 0 || has_cpu(&core_pmus()->each[i], target->cpu)) {
+            each[parts.count] = *target;
+            each[parts.count++].pmu_type = core_pmus()->each[i].type;
+        }
+    if (!parts.count)
+        return FAILF(PAPI_ENOEVNT, "no PMU serves CPU %d", target->cpu);
+    return spread_open(perf_counters_open, request, &parts, TAKING_TURNS, counters);
+}
+
 const struct component perf_event_component = {
     .name = "perf_event",
     .description = "Hardware and software counters of the Linux kernel",
@@ -38,5 +71,5 @@ const struct component perf_event_component = {
     .describe = describe,
     .resolve = kernel_names_resolve,
     .list = list,
-    .open = perf_counters_open,
+    .open = open_group,
 };

@@ -56,6 +56,8 @@ TEST(counter_may_wrap_during_a_measurement)
 
 TEST(derived_preset_is_a_formula_over_deltas)
 {
+    /* A CPU with no table, so that the preset is made of generic events. */
+    setenv("TALLY_FS_ROOT", "/nonexistent", 1);
     int set = scripted_set(EVENTS("PAPI_BR_PRC"));
 
     count_events(PERF_COUNT_HW_BRANCH_MISSES, 5000);

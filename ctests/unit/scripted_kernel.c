@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -33,6 +34,18 @@ struct scripted_event *scripted_event(uint64_t config)
     test_fail(CHECK_SITE("the event"), "was never opened");
 }
 
+int open_scripted_events(const struct scripted_event **found, int capacity)
+{
+    int count = 0;
+
+    for (int i = 0; i < event_count && count < capacity; i++) {
+        __u64 id;
+        if (ioctl(events[i].fd, PERF_EVENT_IOC_ID, &id) == 0 && id == events[i].id)
+            found[count++] = &events[i];
+    }
+    return count;
+}
+
 static int refusal(const struct perf_event_attr *attr)
 {
     if (kernel_script.has_no_interrupt && attr->sample_period)
@@ -43,7 +56,8 @@ static int refusal(const struct perf_event_attr *attr)
     return attr->config1 ? kernel_script.config1_error : 0;
 }
 
-static long open_stand_in(const struct perf_event_attr *attr, long tid, int leader, long flags)
+static long open_stand_in(const struct perf_event_attr *attr, long tid, int cpu, int leader,
+                          long flags)
 {
     struct perf_event_attr faults = kernel_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
 
@@ -53,12 +67,17 @@ static long open_stand_in(const struct perf_event_attr *attr, long tid, int lead
     }
     faults.disabled = attr->disabled;
     faults.inherit = attr->inherit;
+    faults.exclude_user = attr->exclude_user && attr->exclude_kernel;
     faults.read_format = attr->read_format;
-    int fd = (int)__real_syscall(SYS_perf_event_open, &faults, tid, -1, leader, flags);
+    int fd =
+        (int)__real_syscall(SYS_perf_event_open, &faults, (int)tid < 0 ? 0 : tid, -1, leader, flags);
     CHECK(event_count < LENGTH(events));
-    events[event_count] = (struct scripted_event){
-        .attr = *attr, .fd = fd, .leader = leader, .counter = event_count % FAKE_COUNTERS};
-    event_count++;
+    events[event_count] = (struct scripted_event){.attr = *attr,
+                                                  .fd = fd,
+                                                  .leader = leader,
+                                                  .cpu = cpu,
+                                                  .counter = event_count % FAKE_COUNTERS};
+    ioctl(fd, PERF_EVENT_IOC_ID, &events[event_count++].id);
     return fd;
 }
 
@@ -74,7 +93,7 @@ long __wrap_syscall(long number, ...)
     va_end(list);
     if (is_scripted && number == SYS_perf_event_open &&
         ((struct perf_event_attr *)first)->type != PERF_TYPE_SOFTWARE)
-        return open_stand_in(first, rest[0], (int)rest[2], rest[3]);
+        return open_stand_in(first, rest[0], (int)rest[1], (int)rest[2], rest[3]);
     return __real_syscall(number, first, rest[0], rest[1], rest[2], rest[3], rest[4]);
 }
 

@@ -13,7 +13,8 @@
 struct scripted_event {
     struct perf_event_attr attr; /* as the library gave it */
     struct perf_event_mmap_page *page;
-    int fd, leader, counter;
+    __u64 id;
+    int fd, leader, counter, cpu;
 };
 
 extern struct kernel_script {
@@ -27,5 +28,8 @@ void use_scripted_kernel(void);
 
 /* The last hardware event that was opened with this config. */
 struct scripted_event *scripted_event(uint64_t config);
+
+/* Those that are open just now, oldest first. Returns how many there are. */
+int open_scripted_events(const struct scripted_event **found, int capacity);
 
 #endif

@@ -24,6 +24,17 @@ char *text_trim(char *text)
     return text;
 }
 
+char *text_drop_blanks(char *text)
+{
+    char *to = text;
+
+    for (const char *from = text; *from; from++)
+        if (!strchr(BLANKS, *from))
+            *to++ = *from;
+    *to = '\0';
+    return text;
+}
+
 int text_compare(const char *left, const char *right)
 {
     for (; *left && lower(*left) == lower(*right); left++)
@@ -37,6 +48,25 @@ const char *text_after(const char *text, const char *prefix)
         if (lower(*text) != lower(*prefix))
             return NULL;
     return text;
+}
+
+void text_change_case(char *text, bool to_upper)
+{
+    for (; *text; text++) {
+        int letter = lower(*text);
+        *text = (char)(to_upper && letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
+    }
+}
+
+bool text_is_raw_code(const char *text, uint64_t *code)
+{
+    const char *digits = text_after(text, "r0x") ? text + 3 : text_after(text, "r");
+    size_t length = digits ? strspn(digits, "0123456789abcdefABCDEF") : 0;
+
+    if (length == 0 || length > 2 * sizeof *code || digits[length])
+        return false;
+    *code = strtoull(digits, NULL, 16);
+    return true;
 }
 
 /* glibc hands out one constant object for this, so there is nothing to free. */

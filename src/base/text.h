@@ -5,6 +5,7 @@
 #include <locale.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define BLANKS " \t\r\n\v\f"
 
@@ -14,6 +15,9 @@ void text_copy(char *to, size_t size, const char *from);
 
 /* Cuts blanks off both ends, in place, and returns the new beginning. */
 char *text_trim(char *text);
+
+/* Removes every blank, in place, and returns the text. */
+char *text_drop_blanks(char *text);
 
 /* strcasecmp, but a Turkish locale cannot change what "i" matches. */
 int text_compare(const char *left, const char *right);
@@ -25,6 +29,11 @@ static inline bool text_equal(const char *left, const char *right)
 
 /* What follows the prefix, in any letter case, or NULL if the text begins otherwise. */
 const char *text_after(const char *text, const char *prefix);
+
+void text_change_case(char *text, bool to_upper);
+
+/* Whether it is perf's form of a raw event code, as in r01c7. */
+bool text_is_raw_code(const char *text, uint64_t *code);
 
 /* The "C" locale, for numbers with a decimal point. */
 locale_t text_plain_locale(void);

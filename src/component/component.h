@@ -20,6 +20,7 @@ struct native_event {
     char *name; /* resolve may correct its letter case */
     const char *description;
     const char *units;
+    int location;    /* PAPI_LOCATION_... */
     bool needs_mask; /* it heads a family, and only the members can be counted */
     void *encoding;  /* the component's own; the core frees it */
 };
@@ -36,11 +37,20 @@ enum reach {
 struct target {
     pid_t tid;
     int cpu;
-    void *thread; /* arch_thread() of the target if it is the caller alone, else NULL */
+    void *thread;      /* arch_thread() of the target if it is the caller alone, else NULL */
+    unsigned pmu_type; /* one of several PMUs that share the event, or 0 */
     enum reach reach;
     int domain;
     bool rotates; /* the core scales by the readings' times, so they must be kept */
 };
+
+struct targets {
+    struct target *each;
+    int count;
+};
+
+/* The list begins as zeros, and its user frees `each`. */
+int targets_append(struct targets *targets, struct target target);
 
 /* What a counter sends to its target when its period is over. core/alarms.h says why. */
 enum { INTERRUPT_SIGNAL = SIGURG };
@@ -53,6 +63,7 @@ struct request {
 /* The head of a component's own record for one group. */
 struct counters {
     const struct counters_ops *ops;
+    bool is_spread; /* a join that fails may leave it fit only for closing */
     bool is_scarce; /* it competes with other groups for hardware counters */
 };
 
@@ -88,12 +99,15 @@ struct component {
     const char *description;
     /* Of the components with a rank, the highest that works becomes the CPU backend. */
     int backend_rank;
+    bool ignores_targets;  /* it counts the machine, so one group serves a set of any scope */
     bool counts_processes; /* or else the core opens each thread */
 
     /* Optional: whether it can work here. It runs at every init, so keep it cheap. */
     int (*probe)(void);
     /* Fills in what it offers: domains, the number of counters, abilities. */
     void (*describe)(PAPI_component_info_t *info);
+    /* Optional: whether a name with no "component:::" is its own. Every new name passes here. */
+    bool (*claims)(const char *name);
     /* Completes an event from its name. PAPI_ENOEVNT if the name is not one of its own. */
     int (*resolve)(struct native_event *event);
     /* Optional: visits the names of its events or, given one of them, those with each unit mask. */

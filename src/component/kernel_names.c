@@ -1,15 +1,14 @@
 #include "component/kernel_names.h"
 
-#include "perf/generic_events.h"
 #include "perf/libpfm.h"
+#include "perf/spellings.h"
+#include "perf/sysfs_pmus.h"
 #include "platform/task_usage.h"
 
 int kernel_names_resolve(struct native_event *event)
 {
     struct perf_encoding encoding;
-    int status = generic_event_encode(event->name, &encoding)
-                     ? PAPI_OK
-                     : libpfm_encode(event->name, &encoding);
+    int status = perf_encode_name(event->name, &encoding);
 
     if (status != PAPI_OK)
         return status;
@@ -23,7 +22,7 @@ int kernel_names_resolve(struct native_event *event)
 void kernel_names_list(bool has_pmu, const char *parent, name_visitor *visit, void *context)
 {
     if (!parent)
-        generic_event_list(visit, context);
+        perf_list_names(has_pmu, visit, context);
     if (has_pmu)
         libpfm_list(parent, visit, context);
 }
@@ -58,7 +57,11 @@ struct perf_event_attr kernel_event_for(const struct request *request, const str
     const struct perf_encoding *encoding = perf_encoding_of(request->event);
     struct perf_event_attr attr = encoding->attr;
 
-    if (perf_is_scheduler_event(&attr))
+    /* PMUs outside the core cannot tell levels apart, and refuse to leave any out. */
+    if (!perf_is_software(&attr) && !perf_is_on_core(&attr))
+        attr.exclude_user = attr.exclude_kernel = attr.exclude_hv = attr.exclude_guest = 0;
+    else if (perf_is_scheduler_event(&attr) ||
+             (attr.type == PERF_TYPE_TRACEPOINT && !encoding->has_domain))
         perf_attr_set_domain(&attr, PAPI_DOM_USER | PAPI_DOM_KERNEL);
     else if (!encoding->has_domain)
         perf_attr_set_domain(&attr, target->domain);

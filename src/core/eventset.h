@@ -71,11 +71,6 @@ struct set_options {
     int slice_ns; /* 0 for the default */
 };
 
-struct targets {
-    struct target *each;
-    int count;
-};
-
 struct alarm {
     timer_t timer;
     int signal; /* 0 if there is no timer */

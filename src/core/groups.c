@@ -152,6 +152,14 @@ static int reopen_with_entry(struct eventset *set)
     return groups_restore(set, status);
 }
 
+static bool has_spread_group(const struct eventset *set)
+{
+    for (int i = 0; i < set->group_count; i++)
+        if (set->groups[i].counters->is_spread)
+            return true;
+    return false;
+}
+
 int groups_take_entry(struct eventset *set)
 {
     struct entry *entry = &set->entries[set->entry_count];
@@ -163,7 +171,7 @@ int groups_take_entry(struct eventset *set)
         return status;
     status = placement_add(set, entry);
     if (status != PAPI_OK && set->member_count == members_before && set->entry_count &&
-        set->targets.count == 1)
+        !has_spread_group(set))
         return status;
     set->entry_count++;
     if (status == PAPI_OK)

@@ -1,7 +1,7 @@
 #include "core/placement.h"
 
+#include "component/spread.h"
 #include "core/sampling.h"
-#include "core/spread.h"
 
 #include <stdlib.h>
 
@@ -29,7 +29,10 @@ static int open_group(struct eventset *set, int component, const struct request 
     if (!groups)
         return FAIL_NO_MEMORY();
     set->groups = groups;
-    int status = spread_open(component_at(component), request, &set->targets, &counters);
+    struct targets targets = {set->targets.each,
+                              component_at(component)->ignores_targets ? 1 : set->targets.count};
+    int status =
+        spread_open(component_at(component)->open, request, &targets, SIDE_BY_SIDE, &counters);
     if (status == PAPI_OK)
         groups[set->group_count++] = (struct group){
             .counters = counters, .first = set->member_count, .component = component};
@@ -63,7 +66,8 @@ static bool may_join(const struct eventset *set, int index, const struct entry *
         return true;
     if (entry->definition.term_count > 1)
         return term > 0 && index == entry->places[term - 1].group;
-    return set->rotates && group->size < component_info(group->component)->num_cntrs - 1;
+    return set->rotates && !group->counters->is_spread &&
+           group->size < component_info(group->component)->num_cntrs - 1;
 }
 
 static int place_term(struct eventset *set, struct entry *entry, int term)

@@ -47,21 +47,16 @@ static struct target first_target(const struct eventset *set)
     return target;
 }
 
-static int spread_over(const struct target *model, const struct number_list *numbers,
+static int spread_over(struct target model, const struct number_list *numbers,
                        struct targets *targets)
 {
-    targets->each = calloc((size_t)numbers->count, sizeof *targets->each);
-    if (!targets->each)
-        return FAIL_NO_MEMORY();
-    targets->count = numbers->count;
-    for (int i = 0; i < numbers->count; i++) {
-        targets->each[i] = *model;
-        if (model->tid < 0)
-            targets->each[i].cpu = numbers->each[i];
-        else
-            targets->each[i].tid = numbers->each[i];
+    int status = PAPI_OK, *varied = model.tid < 0 ? &model.cpu : &model.tid;
+
+    for (int i = 0; i < numbers->count && status == PAPI_OK; i++) {
+        *varied = numbers->each[i];
+        status = targets_append(targets, model);
     }
-    return PAPI_OK;
+    return status;
 }
 
 static bool lists_threads(const struct eventset *set)
@@ -86,7 +81,7 @@ int scope_list_targets(const struct eventset *set, struct targets *targets)
         status = number_list_append(&numbers, model.tid < 0 ? model.cpu : model.tid);
     }
     if (status == PAPI_OK)
-        status = spread_over(&model, &numbers, targets);
+        status = spread_over(model, &numbers, targets);
     free(numbers.each);
     return status;
 }

@@ -75,10 +75,18 @@ static int find_in_component(const char *name, int component, struct native **fo
     return status;
 }
 
+static int claimant(const char *name)
+{
+    for (int i = 1; i < COMPONENT_COUNT; i++)
+        if (component_at(i)->claims && component_at(i)->claims(name))
+            return i;
+    return 0;
+}
+
 int native_find(const char *name, struct native **native)
 {
     const char *separator = strstr(name, ":::");
-    int component = 0;
+    int component = separator ? 0 : claimant(name);
 
     if (separator) {
         char prefix[MAX_EVENT_NAME + 1];
@@ -87,10 +95,14 @@ int native_find(const char *name, struct native **native)
         if (component < 0)
             return FAILF(PAPI_ENOEVNT, "%s", error_noted());
         /* All backends know the same names, and whichever is in use stands in for the rest. */
-        if (component_at(component)->backend_rank) {
+        if (component_at(component)->backend_rank)
             component = 0;
-            name = separator + strlen(":::");
-        }
+        /* Other names keep their prefix, since it is all that tells whose they are. */
+        const char *plain = separator + strlen(":::");
+        if (claimant(plain) == component)
+            name = plain;
+        else if (component == 0 || component_at(component)->claims)
+            return FAILF(PAPI_ENOEVNT, "the component %s has no event \"%s\"", prefix, plain);
     }
     int status = component_check_enabled(component);
     return status == PAPI_OK ? find_in_component(name, component, native) : status;

@@ -1,7 +1,7 @@
 #include "legacy/event_select.h"
 
 #include "base/compiler.h"
-#include "perf/encoding.h"
+#include "perf/sysfs_pmus.h"
 #include "platform/cpu_identity.h"
 
 enum { PIN_CONTROL = 1 << 19, ANY_THREAD = 1 << 21, LINUX_TYPE_SHIFT = 24 };
@@ -74,8 +74,13 @@ bool select_translate(enum select_model model, uint64_t select, struct perf_even
            (model != MODEL_ARMV8 || code <= UINT16_MAX);
 }
 
-bool select_from_event(const struct perf_event_attr *attr, uint64_t *select)
+bool select_from_event(const struct perf_event_attr *event, uint64_t *select)
 {
+    struct perf_event_attr plain = *event, *attr = &plain;
+
+    /* Arm's PMU has a type of its own, which means the same as the raw one. */
+    if (plain.type >= PERF_TYPE_MAX && perf_is_on_core(event) && !perf_is_hybrid())
+        plain.type = PERF_TYPE_RAW;
     *select = (attr->config & UINT16_MAX) | attr->config >> 16 << 32 |
               (uint64_t)attr->type << LINUX_TYPE_SHIFT | SELECT_ENABLE |
               (attr->exclude_user ? 0 : SELECT_USER) | (attr->exclude_kernel ? 0 : SELECT_KERNEL);

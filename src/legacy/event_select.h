@@ -39,6 +39,6 @@ bool select_translate(enum select_model model, uint64_t select, struct perf_even
 
 /* The other way round, in the Linux model. False if the event needs more than one register holds.
  */
-bool select_from_event(const struct perf_event_attr *attr, uint64_t *select);
+bool select_from_event(const struct perf_event_attr *event, uint64_t *select);
 
 #endif

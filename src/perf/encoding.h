@@ -5,16 +5,36 @@
 #include <linux/perf_event.h>
 #include <papi.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-enum { MAX_CORE_TYPES = 4 };
+enum { MAX_CORE_TYPES = 4, PMU_NAME_SIZE = 64 };
 
 struct perf_encoding {
     struct perf_event_attr attr;
     bool has_domain; /* its name chose the privilege levels, which the set's domain then leaves */
     bool needs_mask; /* only the head of a family: attr means nothing without a unit mask */
     const char *description;
-    const char *units;
+    char units[PAPI_MIN_STR_LEN]; /* what one count is, as in "ns" or "2.3e-10 Joules" */
+
+    /* By position among the core PMUs. */
+    unsigned core_types; /* a bit for each on which it counts; none means all */
+    bool has_configs;
+    uint64_t configs[MAX_CORE_TYPES];
+
+    char uncore_family[PMU_NAME_SIZE]; /* empty unless it is an uncore event */
+    bool has_cpu;                      /* only the package of that CPU is counted */
+    int cpu;
 };
+
+static inline bool encoding_counts_on(const struct perf_encoding *encoding, int core_type)
+{
+    return !encoding->core_types || encoding->core_types & 1U << core_type;
+}
+
+static inline uint64_t encoding_config_on(const struct perf_encoding *encoding, int core_type)
+{
+    return encoding->has_configs ? encoding->configs[core_type] : encoding->attr.config;
+}
 
 typedef void name_visitor(const char *name, void *context);
 

@@ -93,7 +93,7 @@ static char *take_plain_event(char *name, struct perf_encoding *encoding)
             encoding->description = events[i].description;
             if (events[i].type == PERF_TYPE_SOFTWARE &&
                 events[i].config <= PERF_COUNT_SW_TASK_CLOCK)
-                encoding->units = "ns";
+                TEXT_COPY(encoding->units, "ns");
             return rest;
         }
     return NULL;
@@ -116,25 +116,31 @@ static char *take_cache_event(char *name, struct perf_encoding *encoding)
     return NULL;
 }
 
-static bool parse_levels(const char *text, struct perf_encoding *encoding)
+bool perf_parse_modifiers(const char *text, struct perf_encoding *encoding)
 {
+    struct perf_event_attr *attr = &encoding->attr;
     int domain = 0;
 
-    while (*text) {
-        int level = text_after(text, ":u")   ? PAPI_DOM_USER
-                    : text_after(text, ":k") ? PAPI_DOM_KERNEL
-                    : text_after(text, ":h") ? PAPI_DOM_SUPERVISOR
-                                             : 0;
-        if (!level)
+    while (*(text += *text == ':')) {
+        /* Only the capital H means the host. */
+        char letter = *text++;
+        int level = strchr("uU", letter)   ? PAPI_DOM_USER
+                    : strchr("kK", letter) ? PAPI_DOM_KERNEL
+                    : letter == 'h'        ? PAPI_DOM_SUPERVISOR
+                                           : 0;
+        if (!level && !strchr("pPGH", letter))
             return false;
-        text += 2;
-        bool off = text_after(text, "=0");
-        if (off || text_after(text, "=1"))
+        attr->exclude_host |= letter == 'G';
+        attr->exclude_guest |= letter == 'H';
+        bool off = level && text_after(text, "=0");
+        if (off || (level && text_after(text, "=1")))
             text += 2;
         domain |= off ? 0 : level;
-        encoding->has_domain = true;
+        encoding->has_domain |= level != 0;
     }
-    perf_attr_set_domain(&encoding->attr, domain);
+    if (attr->exclude_host && attr->exclude_guest)
+        attr->exclude_host = attr->exclude_guest = 0;
+    perf_attr_set_domain(attr, domain);
     return true;
 }
 
@@ -147,7 +153,7 @@ bool generic_event_encode(char *name, struct perf_encoding *encoding)
     const char *qualifiers = take_plain_event(name, encoding);
     if (!qualifiers)
         qualifiers = take_cache_event(name, encoding);
-    return qualifiers && parse_levels(qualifiers, encoding);
+    return qualifiers && perf_parse_modifiers(qualifiers, encoding);
 }
 
 void generic_event_list(name_visitor *visit, void *context)

@@ -76,10 +76,9 @@ int libpfm_encode(const char *name, struct perf_encoding *encoding)
         encode(name, PFM_PLM0, &other, &event);
         encoding->has_domain = other.exclude_user == encoding->attr.exclude_user;
     } else if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL) {
-        return FAILF(
-            PAPI_ENOEVNT,
-            "there is no event \"%s\"; papi_avail and papi_native_avail list those of this machine",
-            name);
+        return FAILF(PAPI_ENOEVNT,
+                     "there is no event \"%s\" in the lists of papi_avail and papi_native_avail",
+                     name);
     } else {
         return FAILF(PAPI_EATTR, "bad qualifiers in \"%s\": %s; papi_native_avail lists them", name,
                      pfm_strerror(result));
@@ -93,6 +92,16 @@ static bool core_pmu_info(int pmu, pfm_pmu_info_t *info)
     *info = (pfm_pmu_info_t){.size = sizeof *info};
     return pfm_get_pmu_info((pfm_pmu_t)pmu, info) == PFM_SUCCESS && info->is_present &&
            info->type == PFM_PMU_TYPE_CORE;
+}
+
+bool libpfm_is_uncore(const char *pmu)
+{
+    for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX && started(); id++) {
+        pfm_pmu_info_t info = {.size = sizeof info};
+        if (pfm_get_pmu_info((pfm_pmu_t)id, &info) == PFM_SUCCESS && text_equal(info.name, pmu))
+            return info.type == PFM_PMU_TYPE_UNCORE;
+    }
+    return false;
 }
 
 static void list_events(name_visitor *visit, void *context)

@@ -1,13 +1,8 @@
 #include "perf/pmus.h"
 
-#include "base/text.h"
-#include "perf/encoding.h"
 #include "perf/group.h"
+#include "perf/sysfs_pmus.h"
 #include "platform/files.h"
-
-#include <dirent.h>
-#include <stdio.h>
-#include <unistd.h>
 
 static struct perf_event_attr instructions(void)
 {
@@ -19,35 +14,6 @@ bool perf_has_pmu(void)
     struct perf_event_attr attr = perf_user_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
 
     return perf_try_open(&attr, 0, -1) == 0;
-}
-
-/* Only a PMU that serves some kind of core has a file "cpus". Returns -1 if sysfs is unreadable. */
-static int count_core_pmus(void)
-{
-    char path[PATH_MAX];
-    int count = 0;
-
-    system_path(path, "/sys/bus/event_source/devices");
-    DIR *devices = opendir(path);
-    if (!devices)
-        return -1;
-    for (const struct dirent *entry; (entry = readdir(devices));) {
-        if (entry->d_name[0] == '.' || text_after(entry->d_name, "uncore_"))
-            continue;
-        snprintf(path, sizeof path, "%s/cpus", entry->d_name);
-        count += faccessat(dirfd(devices), path, F_OK, 0) == 0;
-    }
-    closedir(devices);
-    return count;
-}
-
-bool perf_is_hybrid(void)
-{
-    static atomic_int core_pmus = -1;
-
-    if (core_pmus < 0)
-        core_pmus = count_core_pmus();
-    return core_pmus > 1;
 }
 
 bool perf_may_count_kernel(void)

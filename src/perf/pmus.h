@@ -1,14 +1,11 @@
-/* What this machine's PMUs can do, found by trying and from sysfs. */
+/* What this machine's PMUs can do, found by trying. */
 #ifndef TALLY_PERF_PMUS_H
 #define TALLY_PERF_PMUS_H
 
-#include <stdbool.h>
+#include "perf/sysfs_pmus.h"
 
 /* Whether the kernel has hardware counters for this process. */
 bool perf_has_pmu(void);
-
-/* Whether there are several kinds of core, each with a PMU of its own. */
-bool perf_is_hybrid(void);
 
 /* Whether the caller may count kernel mode. */
 bool perf_may_count_kernel(void);

@@ -44,20 +44,25 @@ int tasks_list_threads(pid_t tid, struct number_list *tids)
     return status == PAPI_OK && !tids->count ? FAIL(PAPI_EINVAL, "the process has ended") : status;
 }
 
-int tasks_list_cpus(struct number_list *cpus)
+int tasks_read_cpu_list(const char *path, struct number_list *cpus)
 {
     char text[4096];
     hwloc_bitmap_t online = hwloc_bitmap_alloc();
     int status = online ? PAPI_OK : FAIL_NO_MEMORY();
 
-    if (online && (!system_file_read("/sys/devices/system/cpu/online", text, sizeof text) ||
+    if (online && (!system_file_read(path, text, sizeof text) ||
                    hwloc_bitmap_list_sscanf(online, text_trim(text)) != 0 ||
                    hwloc_bitmap_weight(online) <= 0))
-        status = FAIL(PAPI_ESYS, "/sys/devices/system/cpu/online cannot be read");
+        status = FAILF(PAPI_ESYS, "%s cannot be read", path);
     for (int cpu = -1; status == PAPI_OK && (cpu = hwloc_bitmap_next(online, cpu)) >= 0;)
         status = number_list_append(cpus, cpu);
     hwloc_bitmap_free(online);
     return status;
+}
+
+int tasks_list_cpus(struct number_list *cpus)
+{
+    return tasks_read_cpu_list("/sys/devices/system/cpu/online", cpus);
 }
 
 int tasks_check_thread(unsigned long tid)

@@ -17,6 +17,9 @@ int tasks_list_threads(pid_t tid, struct number_list *tids);
 
 int tasks_list_cpus(struct number_list *cpus);
 
+/* A file under the replaceable root, with a list such as "0-3,8". */
+int tasks_read_cpu_list(const char *path, struct number_list *cpus);
+
 int tasks_check_thread(unsigned long tid);
 int tasks_check_cpu(unsigned cpu);
 

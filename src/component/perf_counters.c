@@ -1,7 +1,8 @@
 /* Which events share a kernel group, and how each must be opened. */
-#include "perf_counters.h"
+#include "component/perf_counters.h"
 
 #include "base/notice.h"
+#include "base/text.h"
 #include "component/kernel_names.h"
 #include "component/usage_counters.h"
 #include "perf/diagnosis.h"
@@ -14,6 +15,7 @@ struct perf_counters {
     struct counters base;
     struct perf_group group;
     struct target target;
+    char uncore_family[PMU_NAME_SIZE];
 };
 
 static struct perf_group *group_of(struct counters *counters)
@@ -32,10 +34,50 @@ static bool is_slot_metric(const struct perf_event_attr *attr)
     return ARCH_HAS_TOPDOWN && attr->type == PERF_TYPE_RAW && (attr->config & 0xf0ff) == 0x8000;
 }
 
+/* A kind of core that lacks the event gets one that counts no level, to keep the times whole. */
+static void aim_at_core_type(const struct perf_encoding *encoding, int core_type,
+                             struct perf_event_attr *attr)
+{
+    enum { TYPE_SHIFT = 32, ARM_INSTRUCTIONS = 0x08, ARM_CYCLES = 0x11 };
+    const struct pmu *pmu = &core_pmus()->each[core_type];
+
+    attr->config = encoding_config_on(encoding, core_type);
+    if (!encoding_counts_on(encoding, core_type)) {
+        *attr = (struct perf_event_attr){.type = PERF_TYPE_HARDWARE,
+                                         .config = PERF_COUNT_HW_INSTRUCTIONS,
+                                         .inherit = attr->inherit,
+                                         .inherit_thread = attr->inherit_thread};
+        perf_attr_set_domain(attr, 0);
+    }
+    /* Before Linux 6.6, Arm's driver knows no PMU type in a generic event. */
+    if (attr->type == PERF_TYPE_HARDWARE && attr->config <= PERF_COUNT_HW_INSTRUCTIONS &&
+        text_after(pmu->name, "armv")) {
+        attr->config = attr->config == PERF_COUNT_HW_INSTRUCTIONS ? ARM_INSTRUCTIONS : ARM_CYCLES;
+        attr->type = pmu->type;
+    } else if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE) {
+        attr->config |= (uint64_t)pmu->type << TYPE_SHIFT;
+    } else {
+        attr->type = pmu->type;
+    }
+}
+
+static struct perf_event_attr attr_for(const struct request *request, const struct target *target)
+{
+    const struct perf_encoding *encoding = perf_encoding_of(request->event);
+    struct perf_event_attr attr = kernel_event_for(request, target);
+    int core_type = target->pmu_type ? core_pmu_of_type(target->pmu_type) : -1;
+
+    if (core_type >= 0 && perf_is_on_core(&attr))
+        aim_at_core_type(encoding, core_type, &attr);
+    else if (*encoding->uncore_family)
+        attr.type = target->pmu_type;
+    return attr;
+}
+
 /* On a hybrid CPU the thread could move, in mid-read, to a core that lacks the counter. */
 static bool wants_user_reads(const struct perf_event_attr *attr, const struct target *target)
 {
-    return target->thread && !perf_is_software(attr) && !is_slots(attr) && !is_slot_metric(attr) &&
+    return target->thread && perf_is_on_core(attr) && !is_slots(attr) && !is_slot_metric(attr) &&
            !perf_is_hybrid();
 }
 
@@ -46,8 +88,7 @@ static bool may_follow(const struct perf_event_attr *leader, const struct perf_e
         return perf_is_software(leader) == perf_is_software(attr);
     if (is_slots(attr) || is_slot_metric(attr))
         return is_slots(leader) && !is_slots(attr);
-    return leader->type == attr->type ||
-           (leader->type < PERF_TYPE_MAX && attr->type < PERF_TYPE_MAX) || !perf_is_hybrid();
+    return leader->type == attr->type || (perf_is_on_core(leader) && perf_is_on_core(attr));
 }
 
 /* Drops what this kernel or PMU cannot do, as long as the counts stay meaningful. */
@@ -78,9 +119,12 @@ static int join(struct counters *counters, const struct request *request)
 {
     const struct target *target = &((struct perf_counters *)counters)->target;
     struct perf_group *group = group_of(counters);
-    struct perf_event_attr attr = kernel_event_for(request, target);
+    struct perf_event_attr attr = attr_for(request, target);
 
-    if (group->is_solitary || !may_follow(&group->members[0].attr, &attr))
+    if (group->is_solitary ||
+        !text_equal(((struct perf_counters *)counters)->uncore_family,
+                    perf_encoding_of(request->event)->uncore_family) ||
+        !may_follow(&group->members[0].attr, &attr))
         return COUNTERS_FOREIGN;
     bool may_fit = !counters->is_scarce || perf_group_has_room(group, &attr);
     int result = may_fit ? add_event((struct perf_counters *)counters, &attr) : -EINVAL;
@@ -163,13 +207,14 @@ static const struct counters_ops perf_ops = {
 int perf_counters_open(const struct request *request, const struct target *target,
                        struct counters **counters)
 {
-    struct perf_event_attr attr = kernel_event_for(request, target);
+    struct perf_event_attr attr = attr_for(request, target);
     struct perf_counters *opened = malloc(sizeof *opened);
 
     if (!opened)
         return FAIL_NO_MEMORY();
-    opened->base = (struct counters){.ops = &perf_ops, .is_scarce = !perf_is_software(&attr)};
+    opened->base = (struct counters){.ops = &perf_ops, .is_scarce = perf_is_on_core(&attr)};
     opened->target = *target;
+    TEXT_COPY(opened->uncore_family, perf_encoding_of(request->event)->uncore_family);
     perf_group_init(&opened->group, target->thread ? 0 : target->tid, target->cpu);
     int result = add_event(opened, &attr);
     if (result == 0) {

@@ -1,5 +1,6 @@
-#ifndef TALLY_PERF_EVENT_PERF_COUNTERS_H
-#define TALLY_PERF_EVENT_PERF_COUNTERS_H
+/* A group of the kernel's events, on one target and one PMU. */
+#ifndef TALLY_COMPONENT_PERF_COUNTERS_H
+#define TALLY_COMPONENT_PERF_COUNTERS_H
 
 #include "component/component.h"
 

@@ -1,9 +1,10 @@
-#include "core/spread.h"
+#include "component/spread.h"
 
 #include <stdlib.h>
 
 struct spread {
     struct counters base;
+    enum spread_kind kind;
     int size; /* of each part */
     int count;
     struct counters *parts[];
@@ -34,7 +35,9 @@ static int enable(struct counters *counters)
     struct spread *spread = (struct spread *)counters;
     int status = PAPI_OK;
 
-    for (int i = 0; i < spread->count && status == PAPI_OK; i++)
+    /* The first part starts last, and is stopped and read first, so the others cover all its time.
+     */
+    for (int i = spread->count - 1; i >= 0 && status == PAPI_OK; i--)
         status = spread->parts[i]->ops->enable(spread->parts[i]);
     return status;
 }
@@ -59,13 +62,28 @@ static int read_sums(struct counters *counters, struct reading *sums)
         if (status < 0)
             return status;
         verdict = status ? status : verdict;
-        total.enabled += part.enabled;
+        total.enabled += i == 0 || spread->kind == SIDE_BY_SIDE ? part.enabled : 0;
         total.running += part.running;
         for (int member = 0; member < spread->size; member++)
             total.values[member] += part.values[member];
     }
+    total.running = total.running < total.enabled ? total.running : total.enabled;
     *sums = total;
     return verdict;
+}
+
+/* A part that cannot count the event has no period. */
+static int restart_periods(struct counters *counters, int member)
+{
+    struct spread *spread = (struct spread *)counters;
+    int status = PAPI_ENOSUPP;
+
+    for (int i = 0; i < spread->count; i++) {
+        struct counters *part = spread->parts[i];
+        if (part->ops->restart_period && part->ops->restart_period(part, member) == PAPI_OK)
+            status = PAPI_OK;
+    }
+    return status;
 }
 
 static void close_parts(struct counters *counters, bool in_forked_child)
@@ -83,13 +101,14 @@ static const struct counters_ops spread_ops = {
     .disable = disable,
     .read = read_sums,
     .close = close_parts,
+    .restart_period = restart_periods,
 };
 
-int spread_open(const struct component *component, const struct request *request,
-                const struct targets *targets, struct counters **counters)
+int spread_open(counters_opener *open, const struct request *request, const struct targets *targets,
+                enum spread_kind kind, struct counters **counters)
 {
     if (targets->count == 1)
-        return component->open(request, targets->each, counters);
+        return open(request, targets->each, counters);
     struct spread *spread =
         calloc(1, sizeof *spread + (size_t)targets->count * sizeof(struct counters *));
     int status = PAPI_OK;
@@ -98,14 +117,16 @@ int spread_open(const struct component *component, const struct request *request
         return FAIL_NO_MEMORY();
     for (int i = 0; i < targets->count && (status == PAPI_OK || status == COUNTERS_NO_TARGET);
          i++) {
-        status = component->open(request, &targets->each[i], &spread->parts[spread->count]);
+        status = open(request, &targets->each[i], &spread->parts[spread->count]);
         spread->count += status == PAPI_OK;
     }
     if (!spread->count || (status != PAPI_OK && status != COUNTERS_NO_TARGET)) {
         close_parts(&spread->base, false);
         return status;
     }
-    spread->base = (struct counters){.ops = &spread_ops, .is_scarce = spread->parts[0]->is_scarce};
+    spread->base = (struct counters){
+        .ops = &spread_ops, .is_spread = true, .is_scarce = spread->parts[0]->is_scarce};
+    spread->kind = kind;
     spread->size = 1;
     *counters = &spread->base;
     return PAPI_OK;

@@ -1,0 +1,231 @@
+#include "perf/sysfs_events.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TEXT_SIZE = 1024 };
+
+struct encoder {
+    const struct pmu *pmu;
+    struct perf_encoding *encoding;
+    char awaited[PMU_NAME_SIZE]; /* a field that an event file leaves to the user */
+};
+
+/* Most of these files have lower-case names, and POWER's events upper-case ones. */
+static bool read_in_any_case(const struct pmu *pmu, const char *folder, const char *name,
+                             const char *suffix, char *text, size_t size)
+{
+    char file[NAME_MAX + 1];
+
+    for (int upper = 0; upper <= 1; upper++) {
+        text_copy(file, sizeof file - strlen(suffix), name);
+        text_change_case(file, upper);
+        stpcpy(strchr(file, '\0'), suffix);
+        if (pmu_read(pmu, folder, file, text, size))
+            return true;
+    }
+    return false;
+}
+
+bool sysfs_has_event(const struct pmu *pmu, const char *name)
+{
+    char first[2];
+
+    return *name && !strchr(name, '.') &&
+           read_in_any_case(pmu, "events", name, "", first, sizeof first);
+}
+
+static __u64 *config_word(struct perf_event_attr *attr, const char *name)
+{
+    return text_equal(name, "config")    ? &attr->config
+           : text_equal(name, "config1") ? &attr->config1
+           : text_equal(name, "config2") ? &attr->config2
+                                         : NULL;
+}
+
+/* A format such as "config:0-7,32-35" spreads a value's bits over the ranges, lowest first. */
+static int set_field(struct perf_event_attr *attr, const char *name, char *format, uint64_t value)
+{
+    char *ranges = format;
+    __u64 *word = config_word(attr, strsep(&ranges, ":"));
+
+    for (char *range; word && (range = strsep(&ranges, ","));) {
+        char *end;
+        unsigned long first = strtoul(range, &end, 10),
+                      last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+        if (end == range || first > last || last > 63)
+            word = NULL;
+        for (unsigned long bit = first; word && bit <= last; bit++, value >>= 1)
+            *word = (*word & ~(1ULL << bit)) | (value & 1) << bit;
+    }
+    if (!word)
+        return FAILF(PAPI_ENOSUPP, "the kernel describes the field \"%s\" in an unknown way", name);
+    return value ? FAILF(PAPI_EATTR, "the value of \"%s\" is too large for its field", name)
+                 : PAPI_OK;
+}
+
+static int parse_value(const char *name, const char *text, uint64_t *value)
+{
+    char *end;
+
+    errno = 0;
+    *value = text ? strtoull(text, &end, text_after(text, "0x") ? 16 : 10) : 1;
+    if (text && (*text < '0' || *text > '9' || *end || errno))
+        return FAILF(PAPI_EATTR,
+                     "the value of \"%s\" must be a decimal number, or a hexadecimal one with 0x",
+                     name);
+    return PAPI_OK;
+}
+
+static int apply_terms(struct encoder *encoder, char *terms, bool may_name_events);
+
+static int apply_event(struct encoder *encoder, const char *name)
+{
+    char terms[TEXT_SIZE] = "", scale[40] = "", unit[20] = "";
+    struct perf_encoding *encoding = encoder->encoding;
+
+    if (read_in_any_case(encoder->pmu, "events", name, ".snapshot", scale, sizeof scale))
+        return FAILF(PAPI_ENOSUPP, "\"%s\" is a level, not a count", name);
+    read_in_any_case(encoder->pmu, "events", name, "", terms, sizeof terms);
+    read_in_any_case(encoder->pmu, "events", name, ".scale", scale, sizeof scale);
+    read_in_any_case(encoder->pmu, "events", name, ".unit", unit, sizeof unit);
+    snprintf(encoding->units, sizeof encoding->units, "%s%s%s", scale, *scale && *unit ? " " : "",
+             unit);
+    return apply_terms(encoder, terms, false);
+}
+
+static int apply_term(struct encoder *encoder, const char *name, const char *text,
+                      bool may_name_events)
+{
+    struct perf_event_attr *attr = &encoder->encoding->attr;
+    char format[TEXT_SIZE];
+    uint64_t value;
+
+    if (text && strcmp(text, "?") == 0) {
+        TEXT_COPY(encoder->awaited, name);
+        return PAPI_OK;
+    }
+    /* These say how perf should show or sample an event, not what to count. */
+    if (text_equal(name, "name") || text_equal(name, "period") || text_equal(name, "freq"))
+        return PAPI_OK;
+    bool is_field =
+        *name != '.' && read_in_any_case(encoder->pmu, "format", name, "", format, sizeof format);
+    if (!is_field && !text && may_name_events && sysfs_has_event(encoder->pmu, name))
+        return apply_event(encoder, name);
+    if (!is_field && !text && text_is_raw_code(name, &value)) {
+        attr->config = value;
+        return PAPI_OK;
+    }
+    if (!is_field && !config_word(attr, name))
+        return FAILF(text ? PAPI_EATTR : PAPI_ENOEVNT, "the PMU %s has no %s \"%s\"",
+                     encoder->pmu->name, text ? "field" : "event", name);
+    if (text_equal(name, encoder->awaited))
+        *encoder->awaited = '\0';
+    int status = parse_value(name, text, &value);
+    if (status != PAPI_OK || is_field)
+        return status == PAPI_OK ? set_field(attr, name, format, value) : status;
+    *config_word(attr, name) = value;
+    return PAPI_OK;
+}
+
+static int apply_terms(struct encoder *encoder, char *terms, bool may_name_events)
+{
+    int status = PAPI_OK;
+
+    for (char *value; status == PAPI_OK && (value = strsep(&terms, ","));) {
+        const char *name = text_trim(strsep(&value, "="));
+        if (*name)
+            status = apply_term(encoder, name, value ? text_trim(value) : NULL, may_name_events);
+    }
+    return status;
+}
+
+int sysfs_event_encode(const struct pmu *pmu, const char *terms, struct perf_encoding *encoding)
+{
+    struct encoder encoder = {pmu, encoding, ""};
+    char copy[TEXT_SIZE];
+
+    *encoding = (struct perf_encoding){
+        .attr.type = pmu->type, .description = "An event that the kernel defines for this PMU"};
+    TEXT_COPY(copy, terms);
+    int status = apply_terms(&encoder, copy, true);
+    if (status == PAPI_OK && *encoder.awaited)
+        return FAILF(PAPI_EATTR, "the event needs a value after it, as in %s/%s,%s=1/", pmu->name,
+                     terms, encoder.awaited);
+    return status;
+}
+
+struct search {
+    const struct pmu *pmu;
+    uint64_t number;
+    bool is_found;
+    int listed;
+};
+
+static void compare_number(const char *name, void *context)
+{
+    struct search *search = context;
+    char text[32];
+    const char *number =
+        !search->is_found && pmu_read(search->pmu, "events", name, text, sizeof text)
+            ? text_after(text, "event=")
+            : NULL;
+
+    search->listed++;
+    search->is_found |= number && strtoull(number, NULL, 0) == search->number;
+}
+
+bool sysfs_lacks_common_event(const struct pmu *pmu, uint64_t number, const char *name)
+{
+    /* The two ranges for which the CPU says what it implements. */
+    enum { RANGE = 0x40, EXTENDED = 0x4000 };
+    struct search search = {pmu, number, false, 0};
+
+    if ((number & ~(uint64_t)EXTENDED) >= RANGE || !text_after(pmu->name, "armv") ||
+        sysfs_has_event(pmu, name))
+        return false;
+    pmu_list_events(pmu, compare_number, &search);
+    return search.listed && !search.is_found;
+}
+
+struct listing {
+    bool uncore;
+    name_visitor *visit;
+    void *context;
+    char family[PMU_NAME_SIZE];
+};
+
+static void list_event(const char *event, void *context)
+{
+    const struct listing *listing = context;
+    char name[PMU_NAME_SIZE + NAME_MAX + 2];
+
+    snprintf(name, sizeof name, "%s/%s/", listing->family, event);
+    listing->visit(name, listing->context);
+}
+
+/* The units of an uncore family are summed, and so go by one name. */
+static void list_pmu(const struct pmu *pmu, void *context)
+{
+    struct listing *listing = context;
+
+    if (pmu_is_uncore(pmu) != listing->uncore)
+        return;
+    TEXT_COPY(listing->family, pmu->name);
+    char *number = strrchr(listing->family, '_');
+    if (listing->uncore && number && !number[1 + strspn(number + 1, "0123456789")])
+        *number = '\0';
+    pmu_list_events(pmu, list_event, listing);
+}
+
+void sysfs_events_list(bool uncore, name_visitor *visit, void *context)
+{
+    struct listing listing = {uncore, visit, context, ""};
+
+    pmus_visit(NULL, list_pmu, &listing);
+}
