@@ -24,7 +24,7 @@ static const struct utility_option options[] = {
     {'a', "avail", "list only what this machine counts", .flag = &asked.only_available},
     {'c', "check", "the same, and try each in an event set", .flag = &asked.check},
     {'d', "detail", "show how each preset is defined", .flag = &asked.detail},
-    {'e', "event", "describe one preset or native event", .argument = "NAME", .text = &asked.event},
+    {'e', "event", "describe one event of any kind", .argument = "NAME", .text = &asked.event},
     JSON_OPTION(&asked.json),
     CLASS_OPTION("br", BR, "branch"),
     CLASS_OPTION("cache", CACH, "cache"),
@@ -123,7 +123,7 @@ static const char *yes_or_no(bool answer)
 
 static void print_row(const struct event *preset, int reason)
 {
-    printf("%-13s%#x  ", preset->info.symbol, preset->info.event_code);
+    printf("%-12s %#x  ", preset->info.symbol, preset->info.event_code);
     if (!asked.only_available)
         printf("%-6s", yes_or_no(preset->is_available));
     printf("%-5s%s%s", yes_or_no(preset->is_derived), preset->is_estimate ? "[ESTIMATE] " : "",
@@ -159,6 +159,36 @@ static void print_column_titles(void)
                asked.only_available ? "" : "Avail ");
 }
 
+static struct event_walk walk_user_events(void)
+{
+    return (struct event_walk){PAPI_UE_MASK, 0, PAPI_ENUM_FIRST, PAPI_ENUM_EVENTS};
+}
+
+/* Each has a reason of its own, which stands in its row. */
+static void print_user_events(void)
+{
+    struct event event;
+    bool has_heading = false;
+
+    for (struct event_walk walk = walk_user_events(); walk_on(&walk);) {
+        inspect_event(walk.code, asked_test(), &event);
+        if (!is_in_asked_class(&event) || !is_shown(&event))
+            continue;
+        if (!has_heading) {
+            print_banner("  User Defined Events");
+            print_column_titles();
+        }
+        has_heading = true;
+        if (asked.detail) {
+            print_definition(&event.info);
+            continue;
+        }
+        print_row(&event, 0);
+        if (!event.is_available)
+            print_wrapped("    missing: ", event.why_missing);
+    }
+}
+
 static void print_presets(void)
 {
     static struct summary summary;
@@ -176,6 +206,7 @@ static void print_presets(void)
         else if (is_shown(&preset))
             print_row(&preset, reason);
     }
+    print_user_events();
     print_summary(&summary);
 }
 
@@ -199,7 +230,7 @@ static void print_event(const struct event *event)
 {
     printf("%-30s%s\n", "Event name:", event->info.symbol);
     printf("%-30s%#x\n", "Event Code:", event->info.event_code);
-    if (IS_PRESET(event->code))
+    if (!IS_NATIVE(event->code))
         print_preset_fields(&event->info);
     else
         printf("%-29s|%s|\n", "Description:", event->info.long_descr);
@@ -210,17 +241,15 @@ static void print_event(const struct event *event)
     print_rule('-');
 }
 
-static json_t *presets_json(void)
+static void push_events(json_t *events, struct event_walk walk)
 {
-    json_t *presets = json_array();
-    struct event preset;
+    struct event event;
 
-    for (struct event_walk walk = walk_presets(); walk_on(&walk);) {
-        inspect_event(walk.code, asked_test(), &preset);
-        if (is_in_asked_class(&preset) && is_shown(&preset))
-            json_push(presets, event_json(&preset));
+    while (walk_on(&walk)) {
+        inspect_event(walk.code, asked_test(), &event);
+        if (is_in_asked_class(&event) && is_shown(&event))
+            json_push(events, event_json(&event));
     }
-    return presets;
 }
 
 static void show_one(const char *name)
@@ -239,7 +268,10 @@ static void show_one(const char *name)
 static void show_all(void)
 {
     if (asked.json) {
-        print_machine_json("events", presets_json());
+        json_t *events = json_array();
+        push_events(events, walk_presets());
+        push_events(events, walk_user_events());
+        print_machine_json("events", events);
     } else {
         print_machine_header(TITLE);
         print_presets();

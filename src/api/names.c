@@ -76,7 +76,8 @@ static int advance_code(int *code, int modifier, int component)
 {
     int status = component_check_index(component);
 
-    if (status == PAPI_OK && !IS_PRESET(*code) && component_check_enabled(component) != PAPI_OK)
+    if (status == PAPI_OK && !IS_PRESET(*code) && !IS_USER_DEFINED(*code) &&
+        component_check_enabled(component) != PAPI_OK)
         return PAPI_ENOCMP;
     return status == PAPI_OK ? catalog_advance(code, modifier, component) : status;
 }

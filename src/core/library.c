@@ -5,6 +5,7 @@
 #include "core/ownership.h"
 #include "core/threads.h"
 #include "events/natives.h"
+#include "events/user_events.h"
 #include "platform/process.h"
 #include "platform/topology.h"
 
@@ -86,6 +87,8 @@ int library_init(void)
     handles_prepare();
     if (status == PAPI_OK)
         status = thread_register();
+    if (status == PAPI_OK && !is_initialized)
+        user_events_load();
     if (status == PAPI_OK)
         is_initialized = true;
     else if (!is_initialized)
@@ -99,6 +102,7 @@ void library_shutdown(void)
     is_initialized = false;
     ownership_free_all_sets();
     threads_unregister_all();
+    user_events_forget();
     natives_forget();
     components_forget();
     topology_release();

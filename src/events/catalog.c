@@ -4,9 +4,12 @@
 #include "events/event.h"
 #include "events/preset_catalog.h"
 #include "events/presets.h"
+#include "events/user_expansion.h"
 
 #include <stdio.h>
 #include <string.h>
+
+#define ESTIMATE_NOTE "Estimated: CPU time, user and kernel, by the nominal frequency"
 
 static void describe_native(const struct native *native, PAPI_event_info_t *info)
 {
@@ -16,6 +19,8 @@ static void describe_native(const struct native *native, PAPI_event_info_t *info
     TEXT_COPY(info->short_descr, info->long_descr);
     TEXT_COPY(info->units, event->units ? event->units : "");
     info->component_index = native->component;
+    info->location = event->location;
+    info->location = event->location;
 }
 
 static const char *kind_of_derivation(const struct definition *definition)
@@ -29,6 +34,14 @@ static const char *kind_of_derivation(const struct definition *definition)
     return adds ? "DERIVED_ADD" : subtracts ? "DERIVED_SUB" : "DERIVED_POSTFIX";
 }
 
+static void describe_postfix(const struct definition *definition, PAPI_event_info_t *info)
+{
+    struct formula formula;
+
+    definition_to_formula(definition, &formula);
+    formula_print_postfix(&formula, info->postfix, sizeof info->postfix);
+}
+
 static void describe_formula(const struct definition *definition, PAPI_event_info_t *info)
 {
     info->count = (unsigned)definition->term_count;
@@ -39,11 +52,38 @@ static void describe_formula(const struct definition *definition, PAPI_event_inf
     /* An estimate stays NOT_DERIVED, since tools take that to mean that it can be sampled. */
     if (definition_is_derived(definition))
         TEXT_COPY(info->derived, kind_of_derivation(definition));
-    if (definition->is_estimate || text_equal(info->derived, "DERIVED_POSTFIX")) {
-        struct formula formula;
-        definition_to_formula(definition, &formula);
-        formula_print_postfix(&formula, info->postfix, sizeof info->postfix);
+    if (definition->is_estimate || text_equal(info->derived, "DERIVED_POSTFIX"))
+        describe_postfix(definition, info);
+}
+
+/* The line's kind is kept where it still holds for the native terms. */
+static void describe_user_event(const struct user_event *event, PAPI_event_info_t *info)
+{
+    const char *const *texts = event->line.texts;
+    const char *brief = texts[USER_SHORT_DESCRIPTION], *full = texts[USER_LONG_DESCRIPTION];
+    struct definition definition;
+
+    if (brief || full) {
+        TEXT_COPY(info->short_descr, brief ? brief : full);
+        TEXT_COPY(info->long_descr, full ? full : brief);
     }
+    if (event_find_countable(event->code, &definition) != PAPI_OK) {
+        TEXT_COPY(info->note, error_noted());
+        return;
+    }
+    describe_formula(&definition, info);
+    if (event->expansion->is_as_written) {
+        TEXT_COPY(info->derived,
+                  user_kind_name(event->line.formula ? USER_POSTFIX : event->line.kind));
+        if (event->line.formula)
+            describe_postfix(&definition, info);
+    }
+    info->component_index = definition.terms[0]->component;
+    info->location = definition_location(&definition);
+    TEXT_COPY(info->units, definition_units(&definition));
+    TEXT_COPY(info->note, definition.is_estimate ? ESTIMATE_NOTE
+                          : texts[USER_NOTE]     ? texts[USER_NOTE]
+                                                 : "");
 }
 
 static void describe_preset(int code, PAPI_event_info_t *info)
@@ -55,16 +95,17 @@ static void describe_preset(int code, PAPI_event_info_t *info)
     TEXT_COPY(info->short_descr, preset->short_description);
     TEXT_COPY(info->long_descr, preset->description);
     info->event_type = preset->classes;
+    if (user_event_of(code)) {
+        describe_user_event(user_event_of(code), info);
+        return;
+    }
     if (event_find_countable(code, &definition) != PAPI_OK) {
         TEXT_COPY(info->note, error_noted());
         return;
     }
     describe_formula(&definition, info);
     preset_recipe(code, &recipe);
-    TEXT_COPY(info->note, definition.is_estimate
-                              ? "Estimated: CPU time, user and kernel, by the nominal frequency"
-                          : recipe.note ? recipe.note
-                                        : "");
+    TEXT_COPY(info->note, definition.is_estimate ? ESTIMATE_NOTE : recipe.note ? recipe.note : "");
 }
 
 int catalog_describe(int code, PAPI_event_info_t *info)
@@ -79,6 +120,8 @@ int catalog_describe(int code, PAPI_event_info_t *info)
     TEXT_COPY(info->derived, "NOT_DERIVED");
     if (IS_PRESET(code))
         describe_preset(code, info);
+    else if (IS_USER_DEFINED(code))
+        describe_user_event(user_event_of(code), info);
     else
         describe_native(native_of(code), info);
     return PAPI_OK;
@@ -111,6 +154,23 @@ static int advance_preset(int *code, int modifier)
     return end_of_list();
 }
 
+static int advance_user_event(int *code, int modifier)
+{
+    bool only_available = modifier == PAPI_PRESET_ENUM_AVAIL;
+    int next = modifier == PAPI_ENUM_FIRST ? 0 : (*code & PAPI_UE_AND_MASK) + 1;
+
+    if (!user_event_of(PAPI_UE_MASK))
+        return FAIL(PAPI_ENOEVNT, "there are no user-defined events");
+    if (!only_available && modifier != PAPI_ENUM_FIRST && modifier != PAPI_ENUM_EVENTS)
+        return end_of_list();
+    for (; next <= PAPI_UE_AND_MASK && user_event_of(PAPI_UE_MASK | next); next++)
+        if (!only_available || event_find_countable(PAPI_UE_MASK | next, NULL) == PAPI_OK) {
+            *code = PAPI_UE_MASK | next;
+            return PAPI_OK;
+        }
+    return end_of_list();
+}
+
 static const struct native *next_native(int code, int modifier, int component)
 {
     const struct native *first = native_first_listed(component);
@@ -130,7 +190,7 @@ int catalog_advance(int *code, int modifier, int component)
     if (IS_PRESET(*code))
         return component == 0 ? advance_preset(code, modifier) : end_of_list();
     if (IS_USER_DEFINED(*code))
-        return FAIL(PAPI_ENOEVNT, "there are no user-defined events");
+        return component == 0 ? advance_user_event(code, modifier) : end_of_list();
     if (!IS_NATIVE(*code))
         return FAIL(PAPI_EINVAL, "begin with the code PAPI_PRESET_MASK or PAPI_NATIVE_MASK");
     const struct native *next = next_native(*code, modifier, component);

@@ -2,6 +2,9 @@
 
 #include "platform/clock.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 int definition_term(struct definition *definition, const struct native *native)
 {
     for (int i = 0; i < definition->term_count; i++)
@@ -20,6 +23,8 @@ static long long formula_value(const struct definition *definition, const long l
     for (int i = 0; i < definition->term_count; i++)
         numbers[i] = (double)terms[i];
     double value = formula_evaluate(definition->formula, numbers);
+    if (value < 0 && definition->may_be_negative)
+        return value > -0x1p63 ? (long long)value : LLONG_MIN;
     return !(value > 0) ? 0 : value < 0x1p63 ? (long long)value : LLONG_MAX;
 }
 
@@ -31,9 +36,33 @@ long long definition_value(const struct definition *definition, const long long 
         return formula_value(definition, terms);
     for (int i = 0; i < definition->term_count; i++)
         sum += (uint64_t)terms[i] * (uint64_t)(int64_t)definition->weights[i];
-    int64_t value = (int64_t)sum > 0 ? (int64_t)sum : 0;
+    int64_t value = (int64_t)sum > 0 || definition->may_be_negative ? (int64_t)sum : 0;
     return definition->is_estimate ? rescale(value, definition->multiplier, definition->divisor)
                                    : value;
+}
+
+int definition_location(const struct definition *definition)
+{
+    int widest = PAPI_LOCATION_CORE;
+
+    for (int i = 0; i < definition->term_count; i++)
+        if (definition->terms[i]->event.location > widest)
+            widest = definition->terms[i]->event.location;
+    return widest;
+}
+
+const char *definition_units(const struct definition *definition)
+{
+    const char *first = definition->terms[0]->event.units;
+
+    if (!first || definition->formula || definition->is_estimate)
+        return "";
+    for (int i = 0; i < definition->term_count; i++) {
+        const char *units = definition->terms[i]->event.units;
+        if (abs(definition->weights[i]) != 1 || !units || strcmp(units, first) != 0)
+            return "";
+    }
+    return first;
 }
 
 static void scale_formula(struct formula *formula, char kind, int number)

@@ -17,7 +17,7 @@ struct definition {
     const struct native *terms[MAX_TERMS];
     int weights[MAX_TERMS];
     const struct formula *formula;
-    bool is_estimate;
+    bool is_estimate, may_be_negative;
     int multiplier, divisor;
 };
 
@@ -30,8 +30,14 @@ static inline bool definition_is_derived(const struct definition *definition)
 /* The position of a term, which is appended if need be. */
 int definition_term(struct definition *definition, const struct native *native);
 
-/* Never negative: the terms are read one after another, so a difference may just miss zero. */
+/* Negative only where that is allowed: terms are read in turn, so a difference may just miss 0. */
 long long definition_value(const struct definition *definition, const long long *terms);
+
+/* A PAPI_LOCATION: that of the term that counts most widely. */
+int definition_location(const struct definition *definition);
+
+/* The terms' units, if they agree and the arithmetic keeps them; otherwise "". */
+const char *definition_units(const struct definition *definition);
 
 void definition_to_formula(const struct definition *definition, struct formula *formula);
 

@@ -5,6 +5,8 @@
 #include "core/settings.h"
 #include "events/preset_catalog.h"
 #include "events/presets.h"
+#include "events/suggestion.h"
+#include "events/user_expansion.h"
 #include "platform/clock.h"
 
 #include <string.h>
@@ -17,21 +19,24 @@ int event_find(const char *name, int *code)
     if (strnlen(name, sizeof buffer) == sizeof buffer)
         return FAILF(PAPI_EINVAL, "an event name may have at most %d characters", MAX_EVENT_NAME);
     TEXT_COPY(buffer, name);
-    name = text_trim(buffer);
+    name = text_drop_blanks(buffer);
     if (!*name)
         return FAIL(PAPI_EINVAL, "the event name is empty");
-    int preset = preset_find(name);
-    int status = preset ? PAPI_OK : native_find(name, &native);
+    const struct user_event *user_event = user_event_find(name);
+    int defined = user_event ? user_event->code : preset_find(name);
+    int status = defined ? PAPI_OK : native_find(name, &native);
     if (status == PAPI_OK)
-        *code = preset ? preset : native->code;
-    return status;
+        *code = defined ? defined : native->code;
+    else if (user_events_failure())
+        return FAILF(status, "%s; %s", error_noted(), user_events_failure());
+    return suggest_event(status, name);
 }
 
 int event_check_code(int code)
 {
     if (IS_PRESET(code) && (code & PAPI_PRESET_AND_MASK) >= PRESET_COUNT)
         return FAILF(PAPI_ENOTPRESET, "no preset has the code %#x", (unsigned)code);
-    if (IS_PRESET(code) || native_of(code))
+    if (IS_PRESET(code) || native_of(code) || user_event_of(code))
         return PAPI_OK;
     return FAILF(
         code & PAPI_UE_MASK ? PAPI_ENOEVNT : PAPI_EINVAL,
@@ -41,13 +46,19 @@ int event_check_code(int code)
 
 const char *event_name(int code)
 {
+    if (IS_USER_DEFINED(code))
+        return user_event_of(code)->line.name;
     return IS_PRESET(code) ? preset_catalog[code & PAPI_PRESET_AND_MASK].name
                            : native_of(code)->event.name;
 }
 
 int event_component(int code)
 {
-    return IS_PRESET(code) ? 0 : native_of(code)->component;
+    struct user_event *user_event = user_event_of(code);
+
+    if (user_event && user_event_expand(user_event) == PAPI_OK)
+        return user_event->expansion->definition.terms[0]->component;
+    return IS_NATIVE(code) ? native_of(code)->component : 0;
 }
 
 /* A guess must not stand beside real counts, so only a machine with no cycle counter gets one. */
@@ -115,10 +126,20 @@ static int offer_preset(int code, definition_user *use, void *context)
     return status == PAPI_ENOEVNT && is_cycles ? offer_estimate(code, use, context) : status;
 }
 
+static int offer_user_event(struct user_event *event, definition_user *use, void *context)
+{
+    int status = user_event_expand(event);
+
+    return status == PAPI_OK ? use(&event->expansion->definition, context) : status;
+}
+
 int event_offer_definitions(int code, definition_user *use, void *context)
 {
+    struct user_event *user_event = user_event_of(code);
     int status = event_check_code(code);
 
+    if (user_event)
+        return offer_user_event(user_event, use, context);
     if (status == PAPI_OK)
         status = component_check_enabled(event_component(code));
     if (status != PAPI_OK)

@@ -1,5 +1,4 @@
-/* Any event, preset or native, as a formula over native ones. The caller holds the library's lock.
- */
+/* Any event as a formula over native ones. The caller holds the library's lock. */
 #ifndef TALLY_EVENTS_EVENT_H
 #define TALLY_EVENTS_EVENT_H
 
