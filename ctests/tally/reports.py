@@ -22,11 +22,11 @@ def path(name, parent=-1, calls=1, ns=1000, unclosed=0, events=None, **more_even
             "real_time_nsec": {"sum": ns}, "events": readings}
 
 
-def report(rank, *threads, file=None, instant=(), numbers=None, version=1):
-    """Each thread is a list of paths."""
-    events = {event: {"type": "instant" if event in instant else "delta"}
+def report(rank, *threads, file=None, instant=(), numbers=None, version=1, details=None, **more):
+    """Each thread is a list of paths. details go into each event's definition, more into totals."""
+    events = {event: {"type": "instant" if event in instant else "delta", **(details or {})}
               for paths in threads for item in paths for event in item["events"]}
-    totals = {"format_version": version, "rank": rank,
+    totals = {"format_version": version, "rank": rank, **more,
               "threads": [{"thread": number, "paths": paths}
                           for number, paths in zip(numbers or range(len(threads)), threads)]}
     os.makedirs("papi_hl_output", exist_ok=True)

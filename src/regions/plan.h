@@ -3,6 +3,7 @@
 #define TALLY_REGIONS_PLAN_H
 
 #include "base/compiler.h"
+#include "metrics/metrics.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -12,12 +13,22 @@ enum { MAX_REGION_EVENTS = 128 };
 struct planned_event {
     char *name;
     const char *component;
-    bool is_instant, is_estimate;
+    int code; /* holds only while the plan is made */
+    char units[PAPI_MIN_STR_LEN];
+    bool is_instant, is_estimate, is_machine_wide;
+};
+
+struct planned_metric {
+    const struct data_file *file;
+    struct recipe recipe;
+    const char *reported_names[MAX_METRIC_EVENTS]; /* of the recipe's events */
+    struct planned_metric *next;
 };
 
 struct plan {
     struct planned_event events[MAX_REGION_EVENTS];
     int event_count;
+    struct planned_metric *metrics;
     bool has_instants, multiplexes;
     bool merges_threads, prints_report, is_verbose;
     long rank;             /* -1 if no launcher gave one */

@@ -6,6 +6,7 @@
 #include "platform/hardware.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define FORMAT_VERSION "1"
@@ -259,15 +260,32 @@ static enum tally_quality worst_quality(const struct recorder *recorder, int eve
     return worst;
 }
 
+static json_t *definition_json(struct printer *printer, const struct planned_event *event,
+                               enum tally_quality quality)
+{
+    json_t *definition =
+        json_pack("{ssssss}", "component", event->component, "type",
+                  event->is_instant ? "instant" : "delta", "quality", quality_names[quality]);
+    const char *unit;
+    double scale;
+
+    /* The scale is kept as text, which no locale can change. */
+    if (units_split(event->units, &scale, &unit)) {
+        put(printer, definition, "scale", json_stringn(event->units, strcspn(event->units, " ")));
+        put(printer, definition, "unit", json_text(unit));
+    }
+    if (event->is_machine_wide)
+        put(printer, definition, "scope", json_string("machine"));
+    return definition;
+}
+
 static json_t *heading_json(struct printer *printer, const struct recorder *recorders)
 {
     json_t *definitions = json_object();
 
     for (int i = 0; i < plan.event_count; i++)
         put(printer, definitions, plan.events[i].name,
-            json_pack("{ssssss}", "component", plan.events[i].component, "type",
-                      plan.events[i].is_instant ? "instant" : "delta", "quality",
-                      quality_names[worst_quality(recorders, i)]));
+            definition_json(printer, &plan.events[i], worst_quality(recorders, i)));
     library_lock();
     const PAPI_hw_info_t *hardware = hardware_info();
     library_unlock();
@@ -281,6 +299,29 @@ static json_t *heading_json(struct printer *printer, const struct recorder *reco
                      number(frequency_min_mhz()), "event_definitions", definitions);
 }
 
+static json_t *metric_json(struct printer *printer, const struct planned_metric *metric)
+{
+    const struct recipe *recipe = &metric->recipe;
+    json_t *events = json_object(), *figures = json_object();
+
+    for (int i = 0; i < recipe->event_count; i++)
+        put(printer, events, recipe->events[i], json_text(metric->reported_names[i]));
+    for (int i = 0; i < recipe->figure_count; i++)
+        put(printer, figures, recipe->figures[i].name,
+            json_pack("{ssss}", "unit", recipe->figures[i].unit, "formula",
+                      recipe->figures[i].formula));
+    return json_pack("{sssoso}", "note", recipe->note, "events", events, "figures", figures);
+}
+
+static json_t *metrics_json(struct printer *printer)
+{
+    json_t *metrics = json_object();
+
+    for (const struct planned_metric *metric = plan.metrics; metric; metric = metric->next)
+        put(printer, metrics, metric->recipe.name, metric_json(printer, metric));
+    return metrics;
+}
+
 static json_t *tally_heading_json(struct printer *printer)
 {
     char host[HOST_NAME_MAX + 1] = "";
@@ -290,6 +331,8 @@ static json_t *tally_heading_json(struct printer *printer)
                                 json_text(host), "pid", number(getpid()));
     if (plan.rank >= 0)
         put(printer, heading, "rank", number(plan.rank));
+    if (plan.metrics)
+        put(printer, heading, "metrics", metrics_json(printer));
     return heading;
 }
 

@@ -1,7 +1,6 @@
 #include "call_tree.h"
 
 #include "../common/json_output.h"
-#include "formulas.h"
 #include "heap.h"
 
 #include <ctype.h>
@@ -38,14 +37,18 @@ static bool is_name_taken(const struct call_tree *tree, const char *name)
     return false;
 }
 
-static size_t metric_named(struct call_tree *tree, const char *name, enum metric_kind kind)
+/* An event's unit becomes part of its name, so that every output shows it. */
+static size_t metric_named(struct call_tree *tree, const char *name, enum metric_kind kind,
+                           const char *unit)
 {
     long known = find_metric(tree, name, kind);
 
     if (known != NO_METRIC)
         return (size_t)known;
     char *key = metric_key(name, kind);
-    char *shown = formatted("%s%s", name, kind == KIND_INSTANT ? "=instant" : "");
+    const char *suffix = kind == KIND_INSTANT ? "=instant" : "";
+    char *shown = unit && kind != KIND_DERIVED ? formatted("%s%s [%s]", name, suffix, unit)
+                                               : formatted("%s%s", name, suffix);
     while (is_name_taken(tree, shown)) {
         char *taken = shown;
         shown = formatted("%s'", taken);
@@ -54,7 +57,8 @@ static size_t metric_named(struct call_tree *tree, const char *name, enum metric
     json_put(tree->metric_numbers, key, json_integer((json_int_t)tree->metric_count));
     free(key);
     tree->metrics = room_for_next(tree->metrics, tree->metric_count, sizeof *tree->metrics);
-    tree->metrics[tree->metric_count] = (struct metric){shown, kind};
+    tree->metrics[tree->metric_count] =
+        (struct metric){.name = shown, .kind = kind, .unit = unit ? formatted("%s", unit) : NULL};
     return tree->metric_count++;
 }
 
@@ -64,11 +68,14 @@ void tree_start(struct call_tree *tree, bool is_flat)
                                .root.depth = -1,
                                .region_numbers = must_have(json_object()),
                                .metric_numbers = must_have(json_object()),
+                               .host_numbers = must_have(json_object()),
+                               .remarks = must_have(json_object()),
                                .notes = must_have(json_array()),
                                .skipped = must_have(json_array())};
-    metric_named(tree, "calls", KIND_COUNT);
-    metric_named(tree, "time", KIND_TIME);
-    metric_named(tree, "thread_time", KIND_TIME);
+    metric_named(tree, "calls", KIND_COUNT, NULL);
+    metric_named(tree, "time", KIND_TIME, NULL);
+    metric_named(tree, "thread_time", KIND_TIME, NULL);
+    derivations_add_usual(&tree->usual);
 }
 
 static struct region *child_named(struct call_tree *tree, struct region *parent, const char *name)
@@ -116,6 +123,28 @@ static void add_reading(struct cell *cell, struct reading reading, amount calls)
     cell->share.quality = worse(cell->share.quality, reading.quality);
 }
 
+/* Each thread saw the whole machine, so the one that saw most stands for the rank. */
+static void add_machine_reading(const struct call_tree *tree, struct cell *cell,
+                                struct reading reading, amount ns, amount calls)
+{
+    struct share *share = &cell->share;
+
+    if (share->latest_recorder != tree->recorder_count) {
+        share->latest_recorder = tree->recorder_count;
+        share->latest_value = share->latest_ns = 0;
+    }
+    if (reading.quality != NOT_COUNTED) {
+        share->latest_value += reading.sum;
+        share->latest_ns += ns;
+    }
+    if (share->latest_ns > 0 && share->latest_value >= share->value) {
+        share->value = share->latest_value;
+        share->span_ns = share->latest_ns;
+    }
+    reading.sum = 0;
+    add_reading(cell, reading, calls);
+}
+
 /* Threads run side by side, so a rank's time is that of its slowest. */
 static void add_time(const struct call_tree *tree, struct region *region, amount ns, amount calls)
 {
@@ -143,12 +172,16 @@ static void add_record(struct call_tree *tree, struct region *region, const stru
     }
     region->unclosed_calls += record->unclosed_calls;
     add_reading(&region->cells[CALLS], (struct reading){record->calls, EXACT, 1}, record->calls);
-    add_time(tree, region, is_included_already ? 0 : record->time_ns, record->calls);
+    amount ns = is_included_already ? 0 : record->time_ns;
+    add_time(tree, region, ns, record->calls);
     for (size_t i = 0; i < event_count; i++) {
         struct reading reading = record->readings[i];
         if (is_included_already && tree->metrics[metrics[i]].kind != KIND_INSTANT)
             reading.sum = 0;
-        add_reading(&region->cells[metrics[i]], reading, record->calls);
+        if (tree->metrics[metrics[i]].is_machine_wide)
+            add_machine_reading(tree, &region->cells[metrics[i]], reading, ns, record->calls);
+        else
+            add_reading(&region->cells[metrics[i]], reading, record->calls);
     }
 }
 
@@ -160,20 +193,51 @@ static bool is_recursive(const struct report_file *file, struct region **regions
     return false;
 }
 
+/* Every rank repeats these, and each is noted once. */
+static void remark(struct call_tree *tree, const char *subject, const char *text)
+{
+    if (!text || !*text)
+        return;
+    char *note = formatted("%s: %s.", subject, text);
+    if (!json_object_get(tree->remarks, note)) {
+        json_put(tree->remarks, note, json_true());
+        json_push(tree->notes, json_text(note));
+    }
+    free(note);
+}
+
 /* A file that spells one event in two ways must not count it twice. */
 static size_t metric_for_event(struct call_tree *tree, const struct file_event *event,
                                const size_t *earlier, size_t earlier_count)
 {
     enum metric_kind kind = event->is_instant ? KIND_INSTANT : KIND_EVENT;
-    size_t metric = metric_named(tree, event->name, kind);
+    size_t metric = metric_named(tree, event->name, kind, event->unit);
 
     for (size_t i = 0; i < earlier_count; i++)
         if (earlier[i] == metric) {
             char *name = formatted("%s#%zu", event->name, earlier_count + 1);
-            metric = metric_named(tree, name, kind);
+            metric = metric_named(tree, name, kind, event->unit);
             free(name);
         }
+    if (event->is_machine_wide && kind == KIND_EVENT) {
+        tree->metrics[metric].is_machine_wide = true;
+        remark(tree, event->name, "counts the whole machine, so its total takes each host once");
+    }
     return metric;
+}
+
+static void take_context(struct call_tree *tree, const struct report_file *file)
+{
+    const char *name;
+    json_t *metric;
+
+    if (!json_object_get(tree->host_numbers, file->host))
+        json_put(tree->host_numbers, file->host,
+                 json_integer((json_int_t)json_object_size(tree->host_numbers)));
+    tree->host = (size_t)json_integer_value(json_object_get(tree->host_numbers, file->host));
+    derivations_merge(&tree->carried, &file->derivations);
+    json_object_foreach(file->metrics, name, metric)
+        remark(tree, name, json_string_value(json_object_get(metric, "note")));
 }
 
 void tree_add_file(struct call_tree *tree, const struct report_file *file)
@@ -181,12 +245,14 @@ void tree_add_file(struct call_tree *tree, const struct report_file *file)
     size_t *metrics = must_have(calloc(file->event_count + 1, sizeof *metrics));
     struct region **regions = must_have(calloc(file->record_count + 1, sizeof(struct region *)));
 
+    take_context(tree, file);
     for (size_t i = 0; i < file->event_count; i++)
         metrics[i] = metric_for_event(tree, &file->events[i], metrics, i);
     for (size_t i = 0; i < file->record_count; i++) {
         const struct record *record = &file->records[i];
         bool is_top = tree->is_flat || record->parent == NO_PARENT;
         tree->thread_count += i == 0 || record->thread != record[-1].thread;
+        tree->recorder_count += i == 0 || record->recorder != record[-1].recorder;
         regions[i] =
             child_named(tree, is_top ? &tree->root : regions[record->parent], record->name);
         if (record->calls > 0)
@@ -199,36 +265,73 @@ void tree_add_file(struct call_tree *tree, const struct report_file *file)
 }
 
 /* NULL unless the rank counted it in every call: a ratio of different calls would mislead. */
-static const struct share *operand(const struct call_tree *tree, const struct region *region,
-                                   const char *name)
+static const struct share *operand(const struct region *region, size_t metric)
 {
-    long metric = strcmp(name, "time") == 0 ? TIME : find_metric(tree, name, KIND_EVENT);
-
-    if (metric == NO_METRIC || (size_t)metric >= region->cell_count)
+    if (metric >= region->cell_count)
         return NULL;
     const struct share *share = &region->cells[metric].share;
     return share->counted_calls == region->cells[CALLS].share.counted_calls ? share : NULL;
 }
 
-static void derive(struct call_tree *tree, struct region *region, const struct formula *formula)
+static void derive(struct call_tree *tree, struct region *region,
+                   const struct derivation *derivation, const size_t *operands)
 {
-    const struct share *numerator = operand(tree, region, formula->numerator);
-    const struct share *denominator =
-        numerator ? operand(tree, region, formula->denominator) : NULL;
+    double values[MAX_FIGURE_OPERANDS];
+    amount ns = region->cells[TIME].share.value;
+    enum quality quality = EXACT;
+    struct quotient quotient;
 
-    if (!denominator || denominator->value < 1)
+    for (int i = 0; i < derivation->formula.operand_count; i++) {
+        const struct share *share = operand(region, operands[i]);
+        if (!share)
+            return;
+        values[i] = (double)share->value;
+        quality = worse(quality, share->quality);
+        ns = tree->metrics[operands[i]].is_machine_wide ? share->span_ns : ns;
+    }
+    for (int i = 0; i < derivation->formula.operand_count; i++)
+        if (operands[i] == TIME)
+            values[i] = (double)ns;
+    if (!figure_evaluate(&derivation->formula, values, &quotient))
         return;
-    amount above = formula->factor * numerator->value, below = denominator->value;
-    struct share ratio = {above / below, numerator->counted_calls,
-                          worse(numerator->quality, denominator->quality)};
-    size_t metric = metric_named(tree, formula->name, KIND_DERIVED);
+    size_t metric = metric_named(tree, derivation->name, KIND_DERIVED, derivation->unit);
     widen(tree, region);
     struct cell *cell = &region->cells[metric];
     if (cell->share.counted_calls > 0)
         return;
-    cell->share = ratio;
-    cell->numerator += above;
-    cell->denominator += below;
+    cell->share = (struct share){.value = (amount)quotient.above / quotient.below,
+                                 .counted_calls = region->cells[CALLS].share.counted_calls,
+                                 .quality = quality};
+    cell->numerator += quotient.above;
+    cell->denominator += quotient.below;
+}
+
+static void derive_in_rank(struct call_tree *tree, const struct derivation *derivation)
+{
+    size_t operands[MAX_FIGURE_OPERANDS] = {0};
+
+    for (int i = 0; i < derivation->formula.operand_count; i++) {
+        const char *name = derivation->formula.operands[i];
+        long metric = strcmp(name, TIME_OPERAND) == 0 ? TIME : find_metric(tree, name, KIND_EVENT);
+        if (metric == NO_METRIC)
+            return;
+        operands[i] = (size_t)metric;
+    }
+    for (struct region *region = tree->regions_in_rank; region; region = region->next_in_rank)
+        derive(tree, region, derivation, operands);
+}
+
+/* Of a host's ranks, the one that saw most stands for it. */
+static void note_on_host(struct cell *cell, size_t host, amount value)
+{
+    for (; cell->host_count <= host; cell->host_count++) {
+        cell->host_max = room_for_next(cell->host_max, cell->host_count, sizeof *cell->host_max);
+        cell->host_max[cell->host_count] = 0;
+    }
+    if (value > cell->host_max[host]) {
+        cell->numerator += value - cell->host_max[host];
+        cell->host_max[host] = value;
+    }
 }
 
 static void note_in_group(const struct call_tree *tree, struct cell *cell, size_t group,
@@ -244,7 +347,7 @@ static void note_in_group(const struct call_tree *tree, struct cell *cell, size_
     cell->group_max[group] = fmaxl(cell->group_max[group], value);
 }
 
-static void fold_share(const struct call_tree *tree, struct cell *cell, enum metric_kind kind,
+static void fold_share(const struct call_tree *tree, struct cell *cell, const struct metric *metric,
                        long rank, size_t group)
 {
     struct share share = cell->share;
@@ -252,7 +355,9 @@ static void fold_share(const struct call_tree *tree, struct cell *cell, enum met
     cell->share = (struct share){0};
     if (share.counted_calls == 0)
         return;
-    if (kind == KIND_INSTANT) {
+    if (metric->is_machine_wide)
+        note_on_host(cell, tree->host, share.value);
+    if (metric->kind == KIND_INSTANT) {
         cell->numerator += share.value;
         cell->denominator += share.counted_calls;
         share.value /= share.counted_calls;
@@ -274,15 +379,14 @@ static void fold_share(const struct call_tree *tree, struct cell *cell, enum met
 
 void tree_end_rank(struct call_tree *tree, long rank, size_t group)
 {
-    for (size_t i = 0; i < formula_count; i++) {
-        if (find_metric(tree, formulas[i].numerator, KIND_EVENT) == NO_METRIC)
-            continue;
-        for (struct region *region = tree->regions_in_rank; region; region = region->next_in_rank)
-            derive(tree, region, &formulas[i]);
-    }
+    for (size_t i = 0; i < tree->carried.count; i++)
+        derive_in_rank(tree, &tree->carried.each[i]);
+    for (size_t i = 0; i < tree->usual.count; i++)
+        derive_in_rank(tree, &tree->usual.each[i]);
+    derivations_clear(&tree->carried);
     for (struct region *region = tree->regions_in_rank; region; region = region->next_in_rank) {
         for (size_t i = 0; i < region->cell_count; i++)
-            fold_share(tree, &region->cells[i], tree->metrics[i].kind, rank, group);
+            fold_share(tree, &region->cells[i], &tree->metrics[i], rank, group);
         if (region->threads_in_rank > region->max_threads)
             region->max_threads = region->threads_in_rank;
         region->threads_in_rank = 0;
@@ -321,14 +425,21 @@ void tree_free(struct call_tree *tree)
 {
     for (size_t i = 0; i < tree->region_count; i++) {
         struct region *region = tree->regions[i];
-        for (size_t metric = 0; metric < region->cell_count; metric++)
+        for (size_t metric = 0; metric < region->cell_count; metric++) {
             free(region->cells[metric].group_max);
+            free(region->cells[metric].host_max);
+        }
         free(region->cells);
         free(region->name);
         free(region);
     }
-    for (size_t i = 0; i < tree->metric_count; i++)
+    for (size_t i = 0; i < tree->metric_count; i++) {
         free(tree->metrics[i].name);
+        free(tree->metrics[i].unit);
+    }
+    derivations_clear(&tree->usual);
+    json_decref(tree->host_numbers);
+    json_decref(tree->remarks);
     free(tree->regions);
     free(tree->metrics);
     free(tree->metric_order);

@@ -16,12 +16,17 @@ enum metric_kind { KIND_COUNT, KIND_TIME, KIND_EVENT, KIND_INSTANT, KIND_DERIVED
 struct metric {
     char *name;
     enum metric_kind kind;
+    char *unit;           /* may be NULL */
+    bool is_machine_wide; /* every thread and rank of a host sees the same events */
 };
 
 /* A cell's part from the rank that is being read. */
 struct share {
     amount value, counted_calls;
     enum quality quality;
+    /* Machine-wide events only: the time in which the value was seen, and the latest thread. */
+    amount span_ns, latest_value, latest_ns;
+    long latest_recorder;
 };
 
 struct cell {
@@ -30,6 +35,8 @@ struct cell {
     amount counted_calls;
     amount numerator, denominator; /* of a ratio over all ranks */
     amount *group_max;             /* NaN where no rank has a value */
+    amount *host_max;              /* of a machine-wide event, by the host's number */
+    size_t host_count;
     long rank_count, min_rank, max_rank;
     enum quality quality;
     float coverage; /* the lowest */
@@ -61,11 +68,14 @@ struct call_tree {
     struct metric *metrics;
     size_t *metric_order; /* set by tree_finish */
     size_t region_count, metric_count;
-    json_t *region_numbers, *metric_numbers;
+    json_t *region_numbers, *metric_numbers, *host_numbers;
+    size_t host;                       /* that of the rank being read */
+    struct derivations carried, usual; /* the first are from the rank's files */
+    json_t *remarks;                   /* the notes from files, as keys */
     struct region *regions_in_rank;
     struct rank_group groups[MAX_RANK_GROUPS];
     size_t group_count; /* set before the first rank, if values by rank are wanted */
-    long rank_count, thread_count, file_count;
+    long rank_count, thread_count, recorder_count, file_count;
     json_t *notes, *skipped; /* texts; objects with "file" and "cause" */
 };
 

@@ -24,7 +24,9 @@ amount figure_of(const struct call_tree *tree, const struct region *region, size
         return figure == RANKS ? 0 : NAN;
     amount mean = cell->sum / (amount)cell->rank_count;
     const amount figures[FIGURE_COUNT] = {
-        [TOTAL] = kind >= KIND_INSTANT ? cell->numerator / cell->denominator : cell->sum,
+        [TOTAL] = kind >= KIND_INSTANT                    ? cell->numerator / cell->denominator
+                  : tree->metrics[metric].is_machine_wide ? cell->numerator
+                                                          : cell->sum,
         [MIN] = cell->min,
         [MEAN] = mean,
         [MAX] = cell->max,

@@ -106,6 +106,10 @@ void print_tree_as_json(const struct call_tree *tree)
         const struct metric *metric = &tree->metrics[tree->metric_order[i]];
         printf("%s\n    {\"name\": ", i ? "," : "");
         print_string(metric->name);
+        if (metric->unit) {
+            fputs(", \"unit\": ", stdout);
+            print_string(metric->unit);
+        }
         printf(", \"kind\": \"%s\"}", kind_names[metric->kind]);
     }
     fputs("\n  ],\n  \"regions\": [", stdout);

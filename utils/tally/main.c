@@ -15,7 +15,9 @@ static const struct subcommand {
     int (*run)(int argc, char **argv);
     const char *purpose;
 } subcommands[] = {
+    {"doctor", doctor_command, "say what this machine can count, and check its counters"},
     {"report", report_command, "merge the region reports of all threads and ranks"},
+    {"list", list_command, "list the metrics and the events of this machine"},
 };
 
 static int print_help(void)

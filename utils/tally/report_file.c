@@ -1,5 +1,7 @@
 #include "report_file.h"
 
+#include "base/error.h"
+#include "base/text.h"
 #include "heap.h"
 #include "report_json.h"
 
@@ -122,10 +124,55 @@ static void read_events(struct report_file *file, json_t *definitions)
     }
     file->events = must_have(calloc(json_object_size(definitions) + 1, sizeof *file->events));
     json_object_foreach(definitions, name, definition) {
+        const json_t *scale = json_object_get(definition, "scale");
+        const char *scope = text_at(definition, "scope"), *unit = text_at(definition, "unit");
         file->events[file->event_count++] =
-            (struct file_event){name, is_instant(file, text_at(definition, "type")),
-                                quality_in(file, definition, EXACT)};
+            (struct file_event){.name = name,
+                                .is_instant = is_instant(file, text_at(definition, "type")),
+                                .quality = quality_in(file, definition, EXACT),
+                                .is_machine_wide = scope && strcmp(scope, "machine") == 0,
+                                .unit = unit && *unit ? unit : NULL,
+                                .scale = scale ? amount_of(file, scale, "scale") : 1};
     }
+}
+
+/* A formula spells events as its metric does, and the report as the user first did. */
+static void rename_operands(struct figure_formula *formula, const json_t *reported_names)
+{
+    for (int i = 0; i < formula->operand_count; i++) {
+        const char *reported = text_at(reported_names, formula->operands[i]);
+        if (reported)
+            TEXT_COPY(formula->operands[i], reported);
+    }
+}
+
+static void read_figures(struct report_file *file, const json_t *metric)
+{
+    struct figure_formula formula = {0};
+    const char *name;
+    json_t *figure;
+
+    json_object_foreach(json_object_get(metric, "figures"), name, figure) {
+        const char *text = text_at(figure, "formula");
+        if (file->derivations.count == MAX_FIGURES)
+            REFUSE(file, "it has more than %d figures", MAX_FIGURES);
+        else if (figure_parse(text ? text : "", &formula) != PAPI_OK)
+            REFUSE(file, "in the figure '%.80s', %s", name, error_noted());
+        if (file->why_unusable)
+            return;
+        rename_operands(&formula, json_object_get(metric, "events"));
+        derivations_add(&file->derivations, name, text_at(figure, "unit"), &formula);
+    }
+}
+
+static void read_metrics(struct report_file *file, const json_t *totals)
+{
+    const char *name;
+    json_t *metric;
+
+    file->metrics = json_object_get(totals, "metrics");
+    json_object_foreach(file->metrics, name, metric)
+        read_figures(file, metric);
 }
 
 static struct reading reading_of(struct report_file *file, const struct file_event *event,
@@ -135,7 +182,7 @@ static struct reading reading_of(struct report_file *file, const struct file_eve
 
     if (!value)
         return (struct reading){.quality = NOT_COUNTED};
-    return (struct reading){value_of(file, value, value_key, event->name),
+    return (struct reading){event->scale * value_of(file, value, value_key, event->name),
                             quality_in(file, value, event->quality),
                             coverage ? (float)amount_of(file, coverage, "coverage") : 1};
 }
@@ -182,6 +229,7 @@ static void read_paths(struct report_file *file, long thread, const json_t *path
         long parent = index_at(file, path, "parent");
         struct record record = {
             .thread = thread,
+            .recorder = (long)first,
             .parent = parent == NO_PARENT ? NO_PARENT : parent_record(file, first, parent),
             .calls = count_at(file, path, "calls"),
             .unclosed_calls =
@@ -203,6 +251,9 @@ static void read_totals(struct report_file *file, const json_t *totals)
         REFUSE(file, "its totals have no 'threads'");
     if (json_object_get(totals, "rank"))
         file->rank = index_at(file, totals, "rank");
+    if (text_at(totals, "host"))
+        file->host = text_at(totals, "host");
+    read_metrics(file, totals);
     struct numbered *sorted = must_have(calloc(count + 1, sizeof *sorted));
     for (size_t i = 0; i < count; i++) {
         json_t *thread = json_array_get(threads, i);
@@ -232,7 +283,8 @@ static void read_entries(struct report_file *file, long thread, json_t *entries)
         entry = sorted[i].value;
         struct numbered wanted = {.number = index_at(file, entry, "parent_region_id")};
         struct numbered *parent = bsearch(&wanted, sorted, i, sizeof *sorted, by_number);
-        struct record record = {.thread = thread, .parent = NO_PARENT, .calls = 1};
+        struct record record = {
+            .thread = thread, .recorder = thread, .parent = NO_PARENT, .calls = 1};
         if (wanted.number != NO_PARENT)
             record.parent = parent_record(file, first, parent ? parent - sorted : -1);
         if (json_object_get(entry, "region_count"))
@@ -244,7 +296,7 @@ static void read_entries(struct report_file *file, long thread, json_t *entries)
 
 bool report_file_read(struct report_file *file, const char *path)
 {
-    *file = (struct report_file){.rank = NO_RANK};
+    *file = (struct report_file){.rank = NO_RANK, .host = ""};
     file->document = load_report_json(path, &file->why_unusable);
     json_t *totals = json_object_get(file->document, "tally");
     json_t *threads = json_object_get(file->document, "threads"), *thread;
@@ -275,6 +327,7 @@ void report_file_free(struct report_file *file)
         free(file->records[i].readings);
     free(file->records);
     free(file->events);
+    derivations_clear(&file->derivations);
     free(file->why_unusable);
     json_decref(file->document);
 }

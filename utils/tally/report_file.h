@@ -2,10 +2,12 @@
 #ifndef TALLY_COMMAND_REPORT_FILE_H
 #define TALLY_COMMAND_REPORT_FILE_H
 
+#include "derivations.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
-enum { NO_RANK = -1, NO_PARENT = -1, MAX_DEPTH = 4096, MAX_EVENTS = 1024 };
+enum { NO_RANK = -1, NO_PARENT = -1, MAX_DEPTH = 4096, MAX_EVENTS = 1024, MAX_FIGURES = 256 };
 
 /* From best to worst. A partial value lacks some of the calls. */
 enum quality { EXACT, SCALED, ESTIMATED, PARTIAL, NOT_COUNTED };
@@ -24,7 +26,8 @@ struct reading {
 struct record {
     const char *name;
     long thread;
-    long parent; /* an earlier record, or NO_PARENT */
+    long recorder; /* tells threads apart even where the report merges them */
+    long parent;   /* an earlier record, or NO_PARENT */
     int depth;
     amount calls, unclosed_calls, time_ns;
     struct reading *readings; /* one for each event */
@@ -34,11 +37,17 @@ struct file_event {
     const char *name;
     bool is_instant;
     enum quality quality;
+    bool is_machine_wide;
+    const char *unit; /* NULL for a plain count */
+    amount scale;     /* the readings have it applied */
 };
 
 struct report_file {
     json_t *document; /* holds the names */
     long rank;
+    const char *host; /* "" if it names none */
+    struct derivations derivations;
+    json_t *metrics; /* in the document; may be NULL */
     struct file_event *events;
     struct record *records; /* those of a thread are adjacent */
     size_t event_count, record_count;

@@ -2,6 +2,8 @@
 #ifndef TALLY_COMMAND_SUBCOMMANDS_H
 #define TALLY_COMMAND_SUBCOMMANDS_H
 
+int doctor_command(int argc, char **argv);
 int report_command(int argc, char **argv);
+int list_command(int argc, char **argv);
 
 #endif
