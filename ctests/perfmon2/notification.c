@@ -61,13 +61,33 @@ TEST(the_signal_comes_where_the_time_went)
     CHECK_AT_LEAST(signals_in_loop, 30);
 }
 
-TEST(instructions_overflow_once_a_period)
+TEST(cycles_overflow_once_a_period)
 {
     need_emulated_pmu();
-    start_signals(PFM_FL_SHARED | PFM_FL_OVFL_NO_MSG, INSTRUCTION_SELECT, 200000);
+    start_signals(PFM_FL_SHARED | PFM_FL_OVFL_NO_MSG, CYCLE_SELECT, 200000);
+    int total = new_context(PFM_FL_SHARED);
+    program(total, 0, FIRST, INSTRUCTION_SELECT);
+    start_on_self(total);
     busy_loop(2050000);
-    CHECK_EQ(signals, 20);
-    CHECK_EQ(signals_in_loop, 20);
+    /* An emulated instruction takes one cycle. Those of the handlers count only in the total. */
+    long long periods = value_of(total, 0, FIRST) / 200000;
+    CHECK_AT_LEAST(periods, 20);
+    CHECK_RANGE(signals, periods - 1, periods);
+    CHECK_EQ(signals_in_loop, signals);
+}
+
+TEST(reads_stay_whole_under_overflows)
+{
+    int counter = count_own_faults(PFM_FL_SHARED);
+
+    start_signals(PFM_FL_SHARED | PFM_FL_OVFL_NO_MSG, CLOCK_SELECT, MILLISECOND / 5);
+    for (long long before = 0, now; signals < 50; before = now) {
+        value_of(context_fd, 0, FIRST);
+        touch_pages(1);
+        busy_loop(2000);
+        now = value_of(counter, 0, FIRST);
+        CHECK_FAULTS(now - before, 1);
+    }
 }
 
 static int overflow_after_100_faults(uint32_t flags)
@@ -136,6 +156,22 @@ TEST(the_queue_holds_eight_messages)
     for (; has_message(fd); messages++)
         next_message(fd);
     CHECK_EQ(messages, 8);
+}
+
+TEST(a_program_survives_exec_with_an_overflow_pending)
+{
+    CHECK_OK(pfm_close(new_context(0)));
+    pid_t child = fork();
+
+    if (child == 0) {
+        start_signals(0, FAULT_SELECT, 100);
+        CHECK_OK(fcntl(context_fd, F_SETSIG, 0));
+        block_signal(SIGWINCH, true);
+        touch_pages(200);
+        execl("/bin/sh", "sh", "-c", ":", NULL);
+        _exit(1);
+    }
+    reap(child);
 }
 
 static void count_signal(int number)

@@ -42,7 +42,18 @@ TEST(the_classic_self_program_runs_anywhere)
     CHECK_OK(pfm_self_stop(fd));
     CHECK_AT_LEAST(value_of(fd, 0, output.pfp_pmds[0].reg_num), 50000);
     if (counters > 1)
-        CHECK_RANGE(value_of(fd, 0, output.pfp_pmds[1].reg_num), 2000000, 2000000 + OVERHEAD);
+        CHECK_AT_LEAST(value_of(fd, 0, output.pfp_pmds[1].reg_num), 2000000);
+}
+
+TEST(dispatched_instructions_are_exact)
+{
+    need_emulated_pmu();
+    CHECK_OK(pfm_initialize());
+    CHECK_OK(pfm_get_inst_retired_event(&input.pfp_events[0]));
+    input.pfp_event_count = 1;
+    int fd = start_dispatched();
+    run_loop(1000000);
+    CHECK_RANGE(value_of(fd, 0, output.pfp_pmds[0].reg_num), 2000000, 2000000 + OVERHEAD);
 }
 
 TEST(software_events_have_names)

@@ -23,7 +23,7 @@ static const pfm_dfl_smpl_hdr_t *sample_into(int fd, size_t size, uint64_t selec
     pmd.reg_smpl_pmds[SECOND / PFM_BPL] = pmd.reg_reset_pmds[SECOND / PFM_BPL] =
         1 << SECOND % PFM_BPL;
     program(fd, 0, FIRST, select);
-    program(fd, 0, SECOND, select);
+    program(fd, 0, SECOND, select == CYCLE_SELECT ? INSTRUCTION_SELECT : select);
     CHECK_OK(pfm_write_pmds(fd, &pmd, 1));
     void *buffer = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     CHECK(buffer != MAP_FAILED);
@@ -100,10 +100,10 @@ TEST(a_child_s_faults_are_sampled_to_its_end)
     sample_child(FAULT_SELECT, touch_pages, 4010, 100);
 }
 
-TEST(a_child_s_instructions_are_sampled)
+TEST(a_child_s_cycles_are_sampled)
 {
     need_emulated_pmu();
-    sample_child(INSTRUCTION_SELECT, run_loop, 2020000, 100000);
+    sample_child(CYCLE_SELECT, run_loop, 2020000, 100000);
 }
 
 TEST(bad_buffers_and_mappings_are_refused)

@@ -9,7 +9,7 @@
 
 static void take_reading(struct pfm_context *context, struct set *set)
 {
-    struct reading now;
+    struct reading now = {0};
     bool is_read = perf_group_read(&set->events.group, &now) == 0;
     bool is_lost = !is_read || (!context->is_frozen && has_lost_time(set, &now));
 
@@ -55,7 +55,7 @@ static void arm(struct set *set)
     while (set->to_arm) {
         struct pmd *pmd = &set->pmds[take_register(&set->to_arm)];
         uint64_t period = period_of(pmd_value(pmd, &set->last));
-        if (pmd->member < 0 || (pmd->least_period == NEVER && pmd->kernel_period == NEVER))
+        if (!has_period(pmd))
             continue;
         if (period == NEVER)
             period = pmd->least_period;

@@ -134,6 +134,11 @@ static inline uint64_t period_of(uint64_t value)
     return value != 0 && -value < NEVER ? -value : NEVER;
 }
 
+static inline bool has_period(const struct pmd *pmd)
+{
+    return pmd->member >= 0 && (pmd->least_period != NEVER || pmd->kernel_period != NEVER);
+}
+
 static inline void set_pmd(struct set *set, int index, uint64_t value)
 {
     struct pmd *pmd = &set->pmds[index];
@@ -141,7 +146,8 @@ static inline void set_pmd(struct set *set, int index, uint64_t value)
     pmd->base += value - pmd_value(pmd, &set->last);
     pmd->last_reset = value;
     pmd->least_period = period_of(value);
-    set->to_arm |= BIT(index);
+    if (has_period(pmd))
+        set->to_arm |= BIT(index);
     set->to_reset &= ~BIT(index);
     set->lost &= ~BIT(index);
 }

@@ -41,6 +41,8 @@ ALWAYS_INLINE int try_read(const struct pfm_context *context, pfarg_pmd_t *pmds,
     int result = check_vector(context, pmds, count, sizeof *pmds);
     struct reading now;
 
+    /* The analyser cannot see that the system call fills it. */
+    __asm__("" : "=m"(now));
     if (UNLIKELY(result < 0))
         return result;
     if (UNLIKELY(!is_unchanged(context, sequence)))

@@ -109,7 +109,7 @@ os_err_t pfm_delete_evtsets(int fd, pfarg_setdesc_t *sets, int count)
 static void describe(const struct pfm_context *context, const struct set *set,
                      pfarg_setinfo_t *info)
 {
-    struct reading now;
+    struct reading now = {0};
 
     if (set != context->counting || perf_group_read(&set->events.group, &now) < 0)
         now = set->last;
