@@ -51,6 +51,12 @@ int pctr_control_normalize(const struct vperfctr_control *given, struct vperfctr
     return 0;
 }
 
+bool pctr_control_equals(const struct vperfctr_control *left, const struct vperfctr_control *right)
+{
+    /* The structure has no padding, and normalizing sets every byte of its union. */
+    return memcmp((const char *)left, (const char *)right, sizeof *left) == 0;
+}
+
 static int check_counter(const struct perfctr_cpu_control *control, unsigned slot)
 {
     unsigned counter = control->pmc_map[slot];

@@ -22,6 +22,9 @@ static inline unsigned pctr_control_slots(const struct perfctr_cpu_control *cont
  */
 int pctr_control_normalize(const struct vperfctr_control *given, struct vperfctr_control *normal);
 
+/* For normalized controls. Async-signal-safe. */
+bool pctr_control_equals(const struct vperfctr_control *left, const struct vperfctr_control *right);
+
 /* Checks a normalized control, and gives the event of each slot. */
 int pctr_control_translate(const struct vperfctr_control *control,
                            struct perf_event_attr events[PERFCTR_MAX_COUNTERS]);

@@ -184,7 +184,7 @@ static int install(struct vperfctr *perfctr, const struct vperfctr_control *cont
         return publish(perfctr);
     }
     int result = pctr_control_normalize(control, &normal);
-    if (result == 0 && memcmp(&normal, &perfctr->counters.opened, sizeof normal) != 0)
+    if (result == 0 && !pctr_control_equals(&normal, &perfctr->counters.opened))
         result = reopen(perfctr, &normal);
     if (result == 0)
         result = start(perfctr, control->preserve);
