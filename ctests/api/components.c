@@ -63,13 +63,13 @@ TEST(disabling_must_precede_init)
 TEST(disabled_component_stays_off_until_shutdown)
 {
     need_perf_event();
-    CHECK_OK(PAPI_disable_component_by_name("perf_event"));
+    CHECK_OK(PAPI_disable_component_by_name(expected_backend()));
     init_library();
-    CHECK(PAPI_get_component_info(PAPI_get_component_index("perf_event"))->disabled);
+    CHECK(PAPI_get_component_info(PAPI_get_component_index(expected_backend()))->disabled);
     CHECK_ERROR(PAPI_add_named_event(empty_set(), FAULTS), PAPI_ECMP_DISABLED);
     PAPI_shutdown();
     CHECK_EQ(least_count(new_set(EVENTS(FAULTS)), touch_pages, 20), 20);
-    CHECK_TEXT(PAPI_get_component_info(0)->name, "perf_event");
+    CHECK_TEXT(PAPI_get_component_info(0)->name, expected_backend());
 }
 
 TEST(init_succeeds_with_every_component_off)

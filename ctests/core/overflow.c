@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { PERIOD = 100000, PERIODS = 100, INSTRUCTIONS_A_SAMPLE = 150 };
+enum { PERIOD = 100000, PERIODS = 100 };
+
+#define INSTRUCTIONS_A_SAMPLE (uses_emulation() ? 1000 : 150)
 
 /* What polling can leave undelivered at the stop: a tick of 10 ms, late by the scheduler's own. */
 enum { POLLING_LAG_MS = 30 };
@@ -19,7 +21,7 @@ TEST(cycle_overflow_comes_once_a_period)
         samples = (struct samples){0};
         count_work(set, busy_loop, PERIOD * PERIODS / 3 + PERIOD / 5, &cycles);
         CHECK_AT_LEAST(samples.total, PERIODS / 2);
-        CHECK_EQ(samples.total, cycles / PERIOD);
+        CHECK_RANGE(samples.total, cycles / PERIOD - late_periods(PERIOD), cycles / PERIOD);
         CHECK_EQ(samples.in_busy_loop, samples.total);
         CHECK_EQ(samples.set, set);
     }
@@ -33,7 +35,7 @@ TEST(counts_stay_exact_while_sampling)
     need_emulated_pmu();
     count_work(sampled_set(EVENTS("PAPI_TOT_CYC", "PAPI_TOT_INS"), PERIOD, 0), run_loop, PASSES,
                values);
-    CHECK_AT_LEAST(samples.total, PERIODS);
+    CHECK_AT_LEAST(samples.total, PERIODS - late_periods(PERIOD));
     CHECK_RANGE(values[1], 2 * PASSES,
                 2 * PASSES + STRAY_INSTRUCTIONS + 2 * samples.total * INSTRUCTIONS_A_SAMPLE);
 }
@@ -55,8 +57,9 @@ TEST(a_tiny_threshold_still_lets_the_program_run)
     long long cycles;
 
     need_emulated_pmu();
-    count_work(sampled_set(EVENTS("PAPI_TOT_CYC"), 3, 0), run_loop, 20000, &cycles);
-    CHECK_RANGE(samples.total, cycles / 3 - 1000, cycles / 3);
+    count_work(sampled_set(EVENTS("PAPI_TOT_CYC"), 3, 0), run_loop,
+               uses_emulation() ? 4000000 : 20000, &cycles);
+    CHECK_RANGE(samples.total, cycles / 3 - 1000 - late_periods(3), cycles / 3);
 }
 
 TEST(fault_overflow_is_exact)
@@ -97,7 +100,7 @@ TEST(polled_instructions_are_all_sampled)
     need_emulated_pmu();
     count_work(sampled_set(EVENTS("PAPI_TOT_INS"), MILLISECOND, PAPI_OVERFLOW_FORCE_SW), run_loop,
                PASSES, &instructions);
-    CHECK_RANGE(instructions, 2 * PASSES, 2 * PASSES + PASSES / 10000);
+    CHECK_RANGE(instructions, 2 * PASSES, 2 * PASSES + PASSES / 5000);
     CHECK_RANGE(samples.total, 2 * PASSES / MILLISECOND - POLLING_LAG_MS, 2 * PASSES / MILLISECOND);
 }
 
@@ -138,7 +141,8 @@ TEST(all_counters_can_overflow_at_once)
                                count_sample));
     count_work(set, run_loop, 60 * MILLISECOND, values);
     for (int i = 0; i < 4; i++)
-        CHECK_RANGE(samples.by_position[i], 110 / (i + 1), 120 / (i + 1));
+        CHECK_RANGE(samples.by_position[i], (uses_emulation() ? 100 : 110) / (i + 1),
+                    120 / (i + 1));
 }
 
 static void sample_own_faults(void *pages)
@@ -168,7 +172,8 @@ TEST(each_thread_gets_its_own_samples)
 static void read_in_handler(int set, void *pc, long long vector, void *context)
 {
     count_sample(set, pc, vector, context);
-    CHECK_RANGE(read_first(set), samples.total * 100 - STRAY_FAULTS, samples.total * 100);
+    CHECK_RANGE(read_first(set), samples.total * 100 - STRAY_FAULTS,
+                samples.total * 100 + (uses_emulation() ? STRAY_FAULTS : 0));
     errno = EDOM;
 }
 

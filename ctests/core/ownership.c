@@ -145,7 +145,7 @@ TEST(thread_may_exit_after_shutdown)
     touch_pages(PAGES);
     CHECK_EQ(state_of(set), PAPI_RUNNING);
     CHECK_FAULTS(read_first(set), PAGES);
-    CHECK_EQ(count_event_descriptors(), uses_perf_event());
+    CHECK_RANGE(count_event_descriptors(), uses_perf_event(), uses_perf_event() + uses_emulation());
 }
 
 static void abandon_sets(void *unused)

@@ -180,6 +180,7 @@ TEST(time_lost_while_stopped_does_not_matter)
 
 TEST(rotation_with_other_events_is_scaled)
 {
+    need_direct_backend();
     struct perf_event_attr attr = kernel_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
     int set = instructions(), leader = open_kernel_event(attr, -1);
     long long sum = 0;

@@ -2,6 +2,7 @@
 #include "support/test.h"
 
 #include <sched.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -168,7 +169,7 @@ TEST(inherit_counts_new_threads_and_processes)
     struct worker older;
     int set = new_set(EVENTS(FAULTS));
 
-    if (!uses_perf_event()) {
+    if (!uses_perf_event() || uses_emulation()) {
         CHECK_ERROR(inherit(set), PAPI_ECMP);
         return;
     }
@@ -188,7 +189,7 @@ TEST(an_inherited_set_can_grow_after_a_fork)
     struct worker child;
     long long values[2];
 
-    need_perf_event();
+    need_direct_backend();
     int set = new_set(EVENTS(FAULTS));
     CHECK_OK(inherit(set));
     hire(&child, true, touch_pages, 1);
@@ -202,7 +203,7 @@ TEST(a_refused_event_does_not_cost_an_inheriting_set_its_children)
 {
     struct worker child;
 
-    need_perf_event();
+    need_direct_backend();
     int set = new_set(EVENTS(FAULTS));
     CHECK_OK(inherit(set));
     hire(&child, false, touch_pages, PAGES);
@@ -222,7 +223,7 @@ TEST(children_stay_counted_while_their_parent_is_in_a_callback)
 {
     struct worker child;
 
-    need_perf_event();
+    need_direct_backend();
     int set = new_set(EVENTS(FAULTS));
     CHECK_OK(inherit(set));
     CHECK_OK(PAPI_overflow(set, code_of(FAULTS), PAGES / 2, 0, dawdle));
@@ -242,6 +243,10 @@ TEST(process_granularity_counts_old_and_new_threads_but_no_children)
     struct worker older;
     int set = new_set(EVENTS(FAULTS, CPU_TIME));
 
+    if (uses_emulation()) {
+        CHECK_ERROR(set_granularity(set, PAPI_GRN_PROC), PAPI_EINVAL);
+        return;
+    }
     hire(&older, false, touch_pages, 4 * PAGES);
     CHECK_OK(set_granularity(set, PAPI_GRN_PROC));
     CHECK_OK(PAPI_start(set));
@@ -257,6 +262,7 @@ TEST(process_granularity_sums_instructions)
     struct worker older[3];
 
     need_emulated_pmu();
+    need_direct_backend();
     init_library();
     CHECK_OK(PAPI_set_granularity(PAPI_GRN_PROC));
     CHECK_EQ(PAPI_get_opt(PAPI_DEFGRN, NULL), PAPI_GRN_PROC);
@@ -275,7 +281,7 @@ TEST(running_out_of_descriptors_for_a_process_leaves_the_set)
     struct worker older[4];
     int set = new_set(EVENTS(FAULTS));
 
-    need_perf_event();
+    need_direct_backend();
     for (int i = 0; i < LENGTH(older); i++)
         hire(&older[i], false, touch_pages, 1);
     CHECK_OK(set_granularity(set, PAPI_GRN_PROC));
@@ -291,6 +297,8 @@ static void need_whole_cpus(int set)
 {
     need_perf_event();
     int status = set_cpu(set, sched_getcpu());
+    if (status == PAPI_ECMP && strcmp(expected_backend(), "perfctr") == 0)
+        SKIP("the perfctr backend counts only threads");
     if (status == PAPI_EPERM) {
         CHECK_CONTAINS(tally_last_error(), "perf_event_paranoid=0");
         SKIP("this user may not count whole CPUs");

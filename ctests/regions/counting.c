@@ -116,7 +116,7 @@ TEST(multiplexed_short_regions_get_fair_totals)
         CHECK_RANGE(number_at(event, "sum"), 2000LL * PASSES * 98 / 100,
                     2000LL * PASSES * 102 / 100);
         CHECK_TEXT(text_at(event, "quality"), "scaled");
-        CHECK_RANGE(100 * strtod(text_at(event, "coverage"), NULL), 40, 60);
+        CHECK_RANGE(100 * strtod(text_at(event, "coverage"), NULL), uses_emulation() ? 25 : 40, 60);
         CHECK_EQ(sum_of_records(report, "short", name), number_at(event, "sum"));
     }
 }
@@ -135,6 +135,7 @@ static void lose_counters_midway(void)
 
 TEST(regions_say_when_others_took_the_counters)
 {
+    need_direct_backend();
     need_emulated_pmu();
     json_t *report = report_of("PAPI_TOT_INS", lose_counters_midway);
     CHECK_TEXT(text_at(path_of(report, 0, "outer/starved"), "events.PAPI_TOT_INS.quality"),

@@ -1,5 +1,12 @@
 #include "support/test.h"
 
+int stray_instructions;
+
+__attribute__((constructor)) static void allow_for_the_backend(void)
+{
+    stray_instructions = uses_emulation() ? 400 : 200;
+}
+
 void init_library(void)
 {
     CHECK_EQ(PAPI_library_init(PAPI_VER_CURRENT), PAPI_VER_CURRENT);

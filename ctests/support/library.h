@@ -15,10 +15,13 @@ enum {
     MAX_TEST_EVENTS = 64,
     /* Faults that code and stack may add on first use. Workloads are much larger. */
     STRAY_FAULTS = 60,
-    /* Instructions that the library and the calls around a workload may add. */
-    STRAY_INSTRUCTIONS = 200,
     INSTRUCTION_SPELLINGS = 12
 };
+
+/* Instructions that the library and the calls around a workload may add: more through an emulation.
+ */
+extern int stray_instructions;
+#define STRAY_INSTRUCTIONS stray_instructions
 
 #define CHECK_FAULTS(value, pages) CHECK_RANGE(value, pages, (pages) + STRAY_FAULTS)
 

@@ -60,7 +60,9 @@ bool uses_perf_event(void)
 
 bool uses_emulation(void)
 {
-    return uses_perf_event() && strcmp(expected_backend(), "perf_event") != 0;
+    const char *backend = getenv("TALLY_BACKEND");
+
+    return backend && (strcmp(backend, "perfmon2") == 0 || strcmp(backend, "perfctr") == 0);
 }
 
 void need_direct_backend(void)
@@ -84,7 +86,8 @@ bool uses_user_reads(void)
 #ifdef __aarch64__
     attr.config1 = 2;
 #endif
-    int fd = uses_pmu() ? open_kernel_event(attr, -1) : -1;
+    int fd = uses_pmu() && strcmp(expected_backend(), "perfmon2") != 0 ? open_kernel_event(attr, -1)
+                                                                       : -1;
     if (fd < 0)
         return false;
     struct perf_event_mmap_page *page = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
@@ -136,6 +139,8 @@ void need_emulated_pmu(void)
 
 struct hog hog_counters(int spared)
 {
+    /* The emulations pin their own events, as the originals never shared a counter. */
+    need_direct_backend();
     struct perf_event_attr attr = instructions();
     struct hog hog = {0};
     uint64_t count;

@@ -50,6 +50,11 @@ int sampled_set(const char *const names[], int threshold, int flags)
     return set;
 }
 
+long long late_periods(long long period)
+{
+    return uses_emulation() ? 4 * MILLISECOND / period + 1 : 0;
+}
+
 void block_signal(int number, bool blocked)
 {
     sigset_t signals;

@@ -26,6 +26,12 @@ void stay_busy(long long nanoseconds);
 /* A set whose first event is sampled by count_sample. */
 int sampled_set(const char *const names[], int threshold, int flags);
 
+/*
+ * How many periods of cycles may be undelivered at a stop. The emulated PMU interrupts on time only
+ * on its cycle counter, and an emulation's twin gets another: that one waits for the kernel's tick.
+ */
+long long late_periods(long long period);
+
 void block_signal(int number, bool blocked);
 
 #endif

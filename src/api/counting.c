@@ -43,7 +43,7 @@ static NOINLINE int read_any(int handle, long long *values, enum measure_mode mo
 
 static NOINLINE int read_group(int handle, long long *values, struct eventset *set)
 {
-    if (LIKELY(set && values && may_read_directly(set) && direct_read(set->groups, values)))
+    if (LIKELY(may_read_directly(set) && direct_read(set->groups, values)))
         return PAPI_OK;
     return read_any(handle, values, KEEP_COUNTING);
 }
@@ -52,7 +52,9 @@ int PAPI_read(int set, long long *values)
 {
     struct eventset *found = handle_lookup(set);
 
-    if (LIKELY(found && values && may_read_pages(found) && pages_read(found->groups, values)))
+    if (UNLIKELY(!found || !values))
+        return read_any(set, values, KEEP_COUNTING);
+    if (LIKELY(may_read_pages(found) && pages_read(found->groups, values)))
         return PAPI_OK;
     return read_group(set, values, found);
 }

@@ -3,8 +3,8 @@
  * free-running counters. Baselines, formulas, scaling and quality belong to the core.
  *
  * Functions return a PAPI code and note a cause when they fail (base/error.h). The core holds its
- * lock around all of them except enable, disable, read and restart_period, which must be safe in
- * signal handlers and leave errno alone.
+ * lock around all of them except enable, disable, read, recover and restart_period, which must be
+ * safe in signal handlers and leave errno alone.
  */
 #ifndef TALLY_COMPONENT_COMPONENT_H
 #define TALLY_COMPONENT_COMPONENT_H
@@ -76,6 +76,8 @@ struct counters_ops {
     perf_page *(*user_page)(struct counters *counters, int member);
     /* Optional: tries the group on the caller's CPU. PAPI_ECNFLCT if it would never run. */
     int (*rehearse)(struct counters *counters);
+    /* Optional: before a start, lets a disabled group forget that it once lost its counters. */
+    void (*recover)(struct counters *counters);
     /* Optional: begins a member's period anew. Fails if the member has no interrupt. */
     int (*restart_period)(struct counters *counters, int member);
 };

@@ -126,6 +126,15 @@ static void fit_twins(struct register_counters *group)
     }
 }
 
+/* A twin also counts the start of its members, which must not fill a whole period. */
+static uint64_t twin_period(const struct perf_event_attr *attr)
+{
+    enum { SHORTEST = 5000 };
+    uint64_t period = attr->sample_period;
+
+    return !period || perf_is_software(attr) ? period : (SHORTEST + period - 1) / period * period;
+}
+
 /* Opens the longer bank before it lets go of the old one. Returns 0 or -errno. */
 static int append(struct register_counters *group, const struct perf_event_attr *attr)
 {
@@ -142,7 +151,7 @@ static int append(struct register_counters *group, const struct perf_event_attr 
     group->banked.bank = bank;
     group->program = longer;
     struct bank_program twin = {
-        .selects = {longer.selects[member]}, .count = 1, .period = attr->sample_period};
+        .selects = {longer.selects[member]}, .count = 1, .period = twin_period(attr)};
     if (twin.period && group->interface->open(&group->target, &twin, &group->twins[member]) != 0)
         group->twins[member] = NULL;
     fit_twins(group);
@@ -162,17 +171,18 @@ static int join(struct counters *counters, const struct request *request)
     return result == 0 ? PAPI_OK : COUNTERS_FOREIGN;
 }
 
-/* A twin runs only while its member does, so that it never interrupts early. */
+/* The members start last and stop first, so that they count little of all this. */
 static int enable(struct counters *counters)
 {
     struct register_counters *group = group_of(counters);
-    int saved_errno = errno, result = group->interface->start(group->banked.bank);
+    int saved_errno = errno, result = 0;
 
     for (int i = 0; i < group->program.count; i++)
         if (group->twins[i])
             result |= group->interface->start(group->twins[i]);
+    result |= group->interface->start(group->banked.bank);
     /* Whatever a target that is gone had counted stays readable. */
-    bool is_fine = result == 0 || (errno == ESRCH || errno == EINVAL);
+    bool is_fine = result == 0 || (!group->target.thread && (errno == ESRCH || errno == EINVAL));
     errno = saved_errno;
     return is_fine ? PAPI_OK : FAIL(PAPI_ESYS, "the counters cannot be started");
 }
@@ -182,12 +192,22 @@ static int disable(struct counters *counters)
     struct register_counters *group = group_of(counters);
     int saved_errno = errno;
 
+    group->interface->stop(group->banked.bank);
     for (int i = 0; i < group->program.count; i++)
         if (group->twins[i])
             group->interface->stop(group->twins[i]);
-    group->interface->stop(group->banked.bank);
     errno = saved_errno;
     return PAPI_OK;
+}
+
+static void recover(struct counters *counters)
+{
+    struct register_counters *group = group_of(counters);
+    int saved_errno = errno;
+
+    if (counters->is_scarce)
+        group->interface->rewind(group->banked.bank);
+    errno = saved_errno;
 }
 
 static int restart_period(struct counters *counters, int member)
@@ -236,6 +256,7 @@ int register_open(const struct bank_interface *interface, const struct request *
                                        .disable = disable,
                                        .read = interface->read,
                                        .close = close_group,
+                                       .recover = recover,
                                        .restart_period = restart_period};
     group->banked.base =
         (struct counters){.ops = &group->ops, .is_scarce = !perf_is_software(&attr)};

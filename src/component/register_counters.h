@@ -24,7 +24,7 @@ struct bank_interface {
     int (*open)(const struct target *target, const struct bank_program *program, void **bank);
     int (*start)(void *bank);
     int (*stop)(void *bank);
-    /* Begins the period anew, in a stopped bank. */
+    /* Begins the counts or the period anew, in a stopped bank. */
     int (*rewind)(void *bank);
     void (*close)(void *bank, bool in_forked_child);
     /* As in counters_ops, for a group that begins with struct banked. */

@@ -37,12 +37,25 @@ static bool claim_if_running(struct eventset *set)
     return false;
 }
 
+/* Some counters wait after an interrupt until it is handled, so one within a start must come again.
+ */
+static void remind_after_start(const struct eventset *set)
+{
+    enum { LONG_ENOUGH_NS = 20000 };
+
+    if (set && set->claim == (uintptr_t)arch_thread() && !set->is_running && !set->is_changing &&
+        set->is_enabled)
+        set_timer(&set->reminder, LONG_ENOUGH_NS, 0);
+}
+
 static void on_interrupt(ucontext_t *context)
 {
     for (int component = 0; this_thread && component < COMPONENT_COUNT; component++) {
         struct eventset *set = this_thread->started[component];
-        if (!claim_if_running(set))
+        if (!claim_if_running(set)) {
+            remind_after_start(set);
             continue;
+        }
         if (set->owner != this_thread || !set->reminder.signal) {
             eventset_release(set);
         } else if (sigismember(&context->uc_sigmask, OVERFLOW_SIGNAL)) {

@@ -99,6 +99,7 @@ int counting_wake(struct eventset *set)
         parking_clear_thread(set->owner);
         set->owner->started[set->component] = set;
     }
+    groups_recover(set);
     status = alarms_start(set);
     if (status == PAPI_OK)
         status = groups_enable(set);

@@ -230,6 +230,13 @@ void groups_disable(struct eventset *set)
     set->is_enabled = false;
 }
 
+void groups_recover(struct eventset *set)
+{
+    for (int i = 0; !set->is_enabled && i < set->group_count; i++)
+        if (set->groups[i].counters->ops->recover)
+            set->groups[i].counters->ops->recover(set->groups[i].counters);
+}
+
 void groups_rotate(struct eventset *set)
 {
     int next = next_turn(set, set->turn);

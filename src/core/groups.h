@@ -26,6 +26,9 @@ void groups_abandon(struct eventset *set);
 int groups_enable(struct eventset *set);
 void groups_disable(struct eventset *set);
 
+/* Before a start. Needs a claim. */
+void groups_recover(struct eventset *set);
+
 /* Gives the counters to the next group, in a set that rotates. Needs a claim. */
 void groups_rotate(struct eventset *set);
 

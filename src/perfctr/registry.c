@@ -4,10 +4,12 @@
 #include "perfctr/signal_mask.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
 static int setup_result;
+static pid_t process; /* whose perfctrs these are */
 
 /* The ordinary perfctrs that are not unlinked. One that is not remote has its thread's reference.
  */
@@ -65,8 +67,9 @@ static void after_fork_in_parent(void)
     pthread_mutex_unlock(&mutex);
 }
 
-static void after_fork_in_child(void)
+static void forget_parent(void)
 {
+    process = getpid();
     pctr_targets_forget();
     if (own && own->is_unlinked)
         disown();
@@ -79,13 +82,26 @@ static void after_fork_in_child(void)
     }
     is_global = false;
     pctr_global_forget();
+}
+
+static void after_fork_in_child(void)
+{
+    if (process)
+        forget_parent();
     pthread_mutex_unlock(&mutex);
+}
+
+/* Before the handlers of any library on top, which may then close its perfctrs in the child. */
+__attribute__((constructor(101))) static void watch_for_forks(void)
+{
+    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
+        setup_result = -ENOMEM;
 }
 
 static void set_up(void)
 {
-    if (pthread_key_create(&exit_key, end_thread) != 0 ||
-        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
+    process = getpid();
+    if (pthread_key_create(&exit_key, end_thread) != 0)
         setup_result = -ENOMEM;
 }
 
@@ -98,6 +114,9 @@ int pctr_registry_lock(sigset_t *mask)
         return setup_result;
     pctr_block_signals(mask);
     pthread_mutex_lock(&mutex);
+    /* A fork that ran no handlers. */
+    if (process != getpid())
+        forget_parent();
     return 0;
 }
 

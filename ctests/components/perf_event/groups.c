@@ -66,7 +66,7 @@ TEST(event_beyond_the_last_counter_is_a_conflict)
     int set = instruction_set(6);
     CHECK_ERROR(PAPI_add_named_event(set, instruction_spelling(6)), PAPI_ECNFLCT);
     CHECK_EQ(PAPI_num_events(set), 6);
-    CHECK_EQ(count_event_descriptors(), 6);
+    CHECK_RANGE(count_event_descriptors(), 6, 6 + uses_emulation());
     check_all_count_loop(set);
     CHECK_OK(PAPI_remove_named_event(set, instruction_spelling(0)));
     CHECK_OK(PAPI_add_named_event(set, instruction_spelling(6)));
@@ -125,7 +125,7 @@ TEST(closed_descriptor_is_an_error_and_no_count)
     long long value;
     int fd = -1;
 
-    need_perf_event();
+    need_direct_backend();
     int set = new_set(EVENTS(FAULTS));
     CHECK_OK(PAPI_start(set));
     CHECK_EQ(list_event_descriptors(&fd, 1), 1);

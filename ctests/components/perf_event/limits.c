@@ -7,7 +7,7 @@
 
 TEST(add_without_a_descriptor_leaves_the_set_as_it_was)
 {
-    need_perf_event();
+    need_direct_backend();
     int set = new_set(EVENTS(FAULTS));
     leave_descriptors(0);
     CHECK_ERROR(PAPI_add_named_event(set, CPU_TIME), PAPI_ECOUNT);
@@ -23,7 +23,7 @@ TEST(add_without_a_descriptor_leaves_the_set_as_it_was)
 
 TEST(remove_without_a_descriptor_works_or_changes_nothing)
 {
-    need_perf_event();
+    need_direct_backend();
     int set = new_set(EVENTS(FAULTS, CPU_TIME, MINOR_FAULTS));
     leave_descriptors(0);
     int status = PAPI_remove_named_event(set, CPU_TIME);
@@ -58,7 +58,7 @@ TEST(shortage_at_init_does_not_change_the_backend)
     leave_descriptors(0);
     init_library();
     restore_descriptor_limit();
-    CHECK_TEXT(PAPI_get_component_info(0)->name, "perf_event");
+    CHECK_TEXT(PAPI_get_component_info(0)->name, expected_backend());
     CHECK_EQ(PAPI_query_event(PAPI_TOT_INS), expected);
 }
 
