@@ -69,6 +69,7 @@ const struct component perf_event_component = {
     .backend_rank = 100,
     .probe = probe,
     .describe = describe,
+    .name_pmus = kernel_names_name_pmus,
     .resolve = kernel_names_resolve,
     .list = list,
     .open = open_group,

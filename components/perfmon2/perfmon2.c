@@ -173,6 +173,7 @@ const struct component perfmon2_component = {
     .backend_rank = ONLY_ON_REQUEST,
     .probe = probe,
     .describe = describe,
+    .name_pmus = kernel_names_name_pmus,
     .resolve = kernel_names_resolve,
     .list = list,
     .open = open_group,

@@ -18,8 +18,11 @@ PAPI_component_info_t *api_get_component_info(int component)
     int status = component_check_index(component);
     if (status == PAPI_OK)
         info = component_info(component);
-    if (info && !info->disabled && !info->num_native_events)
+    if (info && !info->disabled && !info->num_native_events) {
+        if (component_at(component)->name_pmus)
+            component_at(component)->name_pmus(info);
         catalog_count(info);
+    }
     api_leave(status);
     return info;
 }

@@ -1,6 +1,7 @@
 /* The options of the library and of its components. */
 #include "api/api.h"
 
+#include "api/private_options.h"
 #include "api/set_options.h"
 #include "api/versioned.h"
 #include "core/alarms.h"
@@ -133,6 +134,12 @@ static int found(const void *record)
 
 int api_get_cmp_opt(int option, PAPI_option_t *argument, int component)
 {
+    if (option == OPTION_COMPONENT_SUMMARY && argument) {
+        api_enter_anytime();
+        int status = component_check_index(component);
+        argument->cmp_info = status == PAPI_OK ? component_info(component) : NULL;
+        return api_leave(status);
+    }
     if (option != PAPI_COMPONENTINFO && option != PAPI_SHLIBINFO) {
         api_enter_anytime();
         return api_leave(component_number(option, component));

@@ -108,6 +108,8 @@ struct component {
     int (*probe)(void);
     /* Fills in what it offers: domains, the number of counters, abilities. */
     void (*describe)(PAPI_component_info_t *info);
+    /* Optional, and apart from the rest since it may be slow: fills in pmu_names. */
+    void (*name_pmus)(PAPI_component_info_t *info);
     /* Optional: whether a name with no "component:::" is its own. Every new name passes here. */
     bool (*claims)(const char *name);
     /* Completes an event from its name. PAPI_ENOEVNT if the name is not one of its own. */

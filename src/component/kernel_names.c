@@ -32,8 +32,12 @@ void kernel_names_describe(int hardware_counters, PAPI_component_info_t *info)
     /* Programs give up on zero counters, though the software events would serve them. */
     info->num_cntrs = hardware_counters ? hardware_counters : USAGE_KINDS;
     info->cntr_umasks = 1;
+}
+
+void kernel_names_name_pmus(PAPI_component_info_t *info)
+{
     info->pmu_names[0] = (char *)"perf";
-    if (hardware_counters)
+    if (core_pmus()->count)
         libpfm_pmu_names(info->pmu_names + 1, PAPI_PMU_MAX - 2);
 }
 

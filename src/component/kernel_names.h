@@ -9,7 +9,9 @@ int kernel_names_resolve(struct native_event *event);
 /* The vendor's names are left out where there is no PMU, which spares starting libpfm4. */
 void kernel_names_list(bool has_pmu, const char *parent, name_visitor *visit, void *context);
 
-/* Fills in the PMUs' names, and the number of counters. */
+void kernel_names_name_pmus(PAPI_component_info_t *info);
+
+/* Fills in the number of counters. */
 void kernel_names_describe(int hardware_counters, PAPI_component_info_t *info);
 
 /* The event with the privilege levels that it is to count for that target. */

@@ -15,12 +15,15 @@ BUILT_COMPONENTS(DECLARE)
 
 static const struct component *const built[COMPONENT_COUNT] = {BUILT_COMPONENTS(ADDRESS)};
 
-/* Callers keep pointers to the records, even past a shutdown, so they are never freed. */
 static struct slot {
     const struct component *component;
     bool is_probed, is_described;
-    PAPI_component_info_t info;
+    int disabled;
+    char reason[CAUSE_SIZE]; /* empty for a backend that was merely not chosen */
 } slots[COMPONENT_COUNT];
+
+/* Callers keep pointers to these, even past a shutdown. Init leaves their pages untouched. */
+static PAPI_component_info_t records[COMPONENT_COUNT];
 
 static enum { UNPREPARED, PREPARED, BACKEND_REFUSED } progress;
 static char requested_backend[PAPI_MIN_STR_LEN];
@@ -28,9 +31,18 @@ static char requested_backend[PAPI_MIN_STR_LEN];
 static void turn_off(struct slot *slot, int code, const char *reason)
 {
     slot->is_probed = true;
-    slot->info.disabled = code;
-    slot->info.initialized = 0;
-    TEXT_COPY(slot->info.disabled_reason, reason);
+    slot->is_described = false;
+    slot->disabled = code;
+    TEXT_COPY(slot->reason, reason);
+}
+
+static const char *reason_of(struct slot *slot)
+{
+    if (!*slot->reason)
+        snprintf(slot->reason, sizeof slot->reason,
+                 "the backend in use is %s; TALLY_BACKEND=%s chooses this one",
+                 slots[0].component->name, slot->component->name);
+    return slot->reason;
 }
 
 static bool works(struct slot *slot)
@@ -41,7 +53,7 @@ static bool works(struct slot *slot)
             turn_off(slot, status, error_noted());
     }
     slot->is_probed = true;
-    return !slot->info.disabled;
+    return !slot->disabled;
 }
 
 static void fill_by_rank(void)
@@ -51,9 +63,7 @@ static void fill_by_rank(void)
         for (int k = 0; k < COMPONENT_COUNT; k++)
             place += built[k]->backend_rank > built[i]->backend_rank ||
                      (built[k]->backend_rank == built[i]->backend_rank && k < i);
-        slots[place] = (struct slot){
-            .component = built[i],
-            .info = {.default_domain = PAPI_DOM_USER, .default_granularity = PAPI_GRN_THR}};
+        slots[place] = (struct slot){.component = built[i]};
     }
 }
 
@@ -90,12 +100,8 @@ static void choose_backend(void)
     }
     progress = works(&slots[0]) || !requested ? PREPARED : BACKEND_REFUSED;
     for (int i = 1; i < COMPONENT_COUNT; i++)
-        if (slots[i].component->backend_rank && !slots[i].info.disabled) {
-            snprintf(reason, sizeof reason,
-                     "the backend in use is %s; TALLY_BACKEND=%s chooses this one",
-                     slots[0].component->name, slots[i].component->name);
-            turn_off(&slots[i], PAPI_ECMP_DISABLED, reason);
-        }
+        if (slots[i].component->backend_rank && !slots[i].disabled)
+            turn_off(&slots[i], PAPI_ECMP_DISABLED, "");
 }
 
 static void obey_disable_list(void)
@@ -122,8 +128,8 @@ int components_prepare(void)
     }
     if (progress == PREPARED)
         return PAPI_OK;
-    return FAILF(slots[0].info.disabled, "TALLY_BACKEND=%s: %s", requested_backend,
-                 slots[0].info.disabled_reason);
+    return FAILF(slots[0].disabled, "TALLY_BACKEND=%s: %s", requested_backend,
+                 reason_of(&slots[0]));
 }
 
 void components_forget(void)
@@ -144,7 +150,7 @@ int component_check_enabled(int index)
     if (works(&slots[index]))
         return PAPI_OK;
     return FAILF(PAPI_ECMP_DISABLED, "the component %s is off: %s", slots[index].component->name,
-                 slots[index].info.disabled_reason);
+                 reason_of(&slots[index]));
 }
 
 const struct component *component_at(int index)
@@ -164,13 +170,17 @@ int component_find(const char *name)
 void component_disable(int index)
 {
     turn_off(&slots[index], PAPI_ECMP_DISABLED, "the program disabled it");
+    /* The program may be holding its record. */
+    component_info(index);
 }
 
 static void describe(struct slot *slot)
 {
-    PAPI_component_info_t *info = &slot->info;
+    PAPI_component_info_t *info = &records[slot - slots];
     struct utsname system;
 
+    *info = (PAPI_component_info_t){.default_domain = PAPI_DOM_USER,
+                                    .default_granularity = PAPI_GRN_THR};
     TEXT_COPY(info->name, slot->component->name);
     TEXT_COPY(info->short_name, slot->component->name);
     TEXT_COPY(info->description, slot->component->description);
@@ -178,8 +188,11 @@ static void describe(struct slot *slot)
     if (uname(&system) == 0)
         TEXT_COPY(info->kernel_version, system.release);
     info->CmpIdx = (int)(slot - slots);
-    if (!works(slot))
+    if (!works(slot)) {
+        info->disabled = slot->disabled;
+        TEXT_COPY(info->disabled_reason, reason_of(slot));
         return;
+    }
     info->initialized = 1;
     info->available_granularities = PAPI_GRN_THR;
     info->fast_real_timer = 1;
@@ -197,12 +210,12 @@ PAPI_component_info_t *component_info(int index)
     if (!slots[index].is_described)
         describe(&slots[index]);
     slots[index].is_described = true;
-    return &slots[index].info;
+    return &records[index];
 }
 
 int component_default_domain(int index)
 {
-    return slots[index].info.default_domain;
+    return slots[index].is_described ? records[index].default_domain : PAPI_DOM_USER;
 }
 
 int component_resolve_domain(int index, int domain, int refusal)
@@ -238,5 +251,5 @@ int component_check_granularity(int index, int granularity)
 
 int component_default_granularity(int index)
 {
-    return slots[index].info.default_granularity;
+    return slots[index].is_described ? records[index].default_granularity : PAPI_GRN_THR;
 }

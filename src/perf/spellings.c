@@ -244,8 +244,7 @@ static int check_implemented(const struct parts *parts, const struct perf_encodi
         return PAPI_OK;
     for (int i = 0; i < core_pmus()->count; i++)
         if (encoding_counts_on(encoding, i) &&
-            sysfs_lacks_common_event(&core_pmus()->each[i], encoding_config_on(encoding, i),
-                                     parts->head))
+            sysfs_lacks_common_event(i, encoding_config_on(encoding, i), parts->head))
             return FAILF(PAPI_ENOEVNT,
                          "this CPU does not implement %s, by the kernel's list of its events",
                          parts->whole);

@@ -160,37 +160,49 @@ int sysfs_event_encode(const struct pmu *pmu, const char *terms, struct perf_enc
     return status;
 }
 
-struct search {
-    const struct pmu *pmu;
-    uint64_t number;
-    bool is_found;
+/* The two ranges of numbers for which an Arm CPU says what it implements. */
+enum { COMMON_RANGE = 0x40, EXTENDED = 0x4000 };
+
+static struct common_events {
+    const struct pmu *pmu; /* NULL until its folder has been read */
     int listed;
-};
+    uint64_t bits[2];
+} common_events[MAX_CORE_TYPES];
 
-static void compare_number(const char *name, void *context)
+static bool is_common(uint64_t number)
 {
-    struct search *search = context;
-    char text[32];
-    const char *number =
-        !search->is_found && pmu_read(search->pmu, "events", name, text, sizeof text)
-            ? text_after(text, "event=")
-            : NULL;
-
-    search->listed++;
-    search->is_found |= number && strtoull(number, NULL, 0) == search->number;
+    return (number & ~(uint64_t)EXTENDED) < COMMON_RANGE;
 }
 
-bool sysfs_lacks_common_event(const struct pmu *pmu, uint64_t number, const char *name)
+static void note_common_event(const char *name, void *context)
 {
-    /* The two ranges for which the CPU says what it implements. */
-    enum { RANGE = 0x40, EXTENDED = 0x4000 };
-    struct search search = {pmu, number, false, 0};
+    struct common_events *events = context;
+    char text[32];
+    const char *value = pmu_read(events->pmu, "events", name, text, sizeof text)
+                            ? text_after(text, "event=")
+                            : NULL;
+    uint64_t number = value ? strtoull(value, NULL, 0) : COMMON_RANGE;
 
-    if ((number & ~(uint64_t)EXTENDED) >= RANGE || !text_after(pmu->name, "armv") ||
-        sysfs_has_event(pmu, name))
+    events->listed++;
+    if (is_common(number))
+        events->bits[number >= EXTENDED] |= 1ULL << number % COMMON_RANGE;
+}
+
+bool sysfs_lacks_common_event(int core_type, uint64_t number, const char *name)
+{
+    const struct pmu *pmu = &core_pmus()->each[core_type];
+    struct common_events *events = &common_events[core_type];
+
+    if (!is_common(number) || !text_after(pmu->name, "armv"))
         return false;
-    pmu_list_events(pmu, compare_number, &search);
-    return search.listed && !search.is_found;
+    /* Finding the name spares reading every file. */
+    if (!events->pmu && sysfs_has_event(pmu, name))
+        return false;
+    if (!events->pmu) {
+        events->pmu = pmu;
+        pmu_list_events(pmu, note_common_event, events);
+    }
+    return events->listed && !(events->bits[number >= EXTENDED] >> number % COMMON_RANGE & 1);
 }
 
 struct listing {

@@ -11,7 +11,7 @@ int sysfs_event_encode(const struct pmu *pmu, const char *terms, struct perf_enc
 bool sysfs_has_event(const struct pmu *pmu, const char *name);
 
 /* On Arm, whether the number is that of a common event which the PMU lacks. It would count 0. */
-bool sysfs_lacks_common_event(const struct pmu *pmu, uint64_t number, const char *name);
+bool sysfs_lacks_common_event(int core_type, uint64_t number, const char *name);
 
 /* Visits "pmu/event/" for each event of the uncore PMUs, or of all the others. */
 void sysfs_events_list(bool uncore, name_visitor *visit, void *context);

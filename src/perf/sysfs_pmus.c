@@ -127,6 +127,19 @@ static int by_type(const void *left, const void *right)
     return (int)((const struct pmu *)left)->type - (int)((const struct pmu *)right)->type;
 }
 
+/* Each look into sysfs costs thousands of instructions, on the way to the first reading. */
+static bool is_never_core(const char *name)
+{
+    static const char *const beginnings[] = {".",          "uncore_", "software", "tracepoint",
+                                             "breakpoint", "kprobe",  "uprobe",   "msr",
+                                             "power",      "cstate_"};
+
+    for (int i = 0; i < LENGTH_OF(beginnings); i++)
+        if (text_after(name, beginnings[i]))
+            return true;
+    return false;
+}
+
 /* A PMU that serves one kind of core has a file "cpus". The sole PMU of an x86 or POWER is "cpu".
  */
 static void find_cores(void)
@@ -137,7 +150,7 @@ static void find_cores(void)
 
     for (const struct dirent *entry;
          devices && cores.count < MAX_CORE_TYPES && (entry = readdir(devices));) {
-        if (entry->d_name[0] == '.' || text_after(entry->d_name, "uncore_"))
+        if (is_never_core(entry->d_name))
             continue;
         stpcpy(stpcpy(path, entry->d_name), "/cpus");
         if (text_equal(entry->d_name, "cpu") || faccessat(dirfd(devices), path, F_OK, 0) == 0)

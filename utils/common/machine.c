@@ -1,5 +1,6 @@
 #include "machine.h"
 
+#include "api/private_options.h"
 #include "json_output.h"
 #include "layout.h"
 #include "program.h"
@@ -27,9 +28,11 @@ struct machine {
 
 static struct machine inspect_machine(void)
 {
-    struct machine machine = {PAPI_get_hardware_info(), PAPI_get_component_info(0), ""};
+    PAPI_option_t backend = {.cmp_info = NULL};
     struct utsname kernel;
 
+    PAPI_get_cmp_opt(OPTION_COMPONENT_SUMMARY, &backend, 0);
+    struct machine machine = {PAPI_get_hardware_info(), backend.cmp_info, ""};
     require(machine.hardware && machine.backend ? PAPI_OK : PAPI_ESYS,
             "cannot describe the machine");
     if (uname(&kernel) == 0)
