@@ -25,9 +25,12 @@ $(cat)
 }
 </script>
 HTML
-    # The sandbox needs privileges that containers lack. No name resolves: the page must not need any.
-    HOME=$PWD run timeout 120 "$browser" --headless --no-sandbox --disable-gpu \
-        --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' \
+    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
+        --disable-background-networking --disable-component-update)
+    # Chromium does not start as root with its sandbox on.
+    [ "$(id -u)" -ne 0 ] || flags+=(--no-sandbox)
+    # No name resolves: the page must not need any.
+    HOME=$PWD run timeout 120 "$browser" "${flags[@]}" --host-resolver-rules='MAP * ~NOTFOUND' \
         --user-data-dir="$PWD/profile" --dump-dom "file://$PWD/page.html${1:-}"
     expect_equal "the verdict" "$(grep -oP '<body data-verdict="\K[^"]*' "$out")" passed
 }
