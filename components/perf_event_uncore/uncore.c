@@ -33,7 +33,7 @@ static void describe(PAPI_component_info_t *info)
 
 static int resolve(struct native_event *event)
 {
-    int status = kernel_names_resolve(event);
+    int status = kernel_names_resolve_any(event);
 
     if (status == PAPI_OK && !*perf_encoding_of(event)->uncore_family)
         return FAILF(PAPI_ENOEVNT, "\"%s\" is no uncore event", event->name);

@@ -70,6 +70,7 @@ TEST(perfs_terms_fill_the_pmus_fields)
         {"cpu/event=010,name=ten,period=7/", 10, 0},
         {"cpu/mem-loads/", 0x01cd, 3},
         {"cpu/mem-loads,ldlat=30/", 0x01cd, 30},
+        {"cpu/ldlat=30,mem-loads/", 0x01cd, 30},
         {"Mem-Loads", 0x01cd, 3},
         {"cpu/needy,cmask=2/", 0x02000011, 0},
         {"cpu/config=0x1234,config1=5/", 0x1234, 5},
@@ -87,6 +88,10 @@ TEST(perfs_terms_fill_the_pmus_fields)
     }
     open_alone("cpu/event=1/k");
     CHECK(opened[0]->attr.exclude_user && !opened[0]->attr.exclude_kernel);
+    open_alone("cycles:uh");
+    CHECK(!opened[0]->attr.exclude_hv && !opened[0]->attr.exclude_guest);
+    open_alone("cycles:uH");
+    CHECK(opened[0]->attr.exclude_hv && opened[0]->attr.exclude_guest);
     open_alone("instructions:uk");
     CHECK(!opened[0]->attr.exclude_user && !opened[0]->attr.exclude_kernel);
 }
@@ -105,6 +110,7 @@ TEST(bad_terms_are_refused_with_their_cause)
         {"cpu/event=1", "closing slash", PAPI_EATTR},
         {"cpu/event=1/z", "unknown modifier", PAPI_EATTR},
         {"cpu/needy/", "cmask=1", PAPI_EATTR},
+        {"cpu//", "lacks its event", PAPI_EATTR},
         {"cpu/../", "no event", PAPI_ENOEVNT},
         {"msr/heat/", "not a count", PAPI_ENOSUPP},
     };
@@ -178,6 +184,11 @@ TEST(a_hybrid_cpu_opens_each_event_on_both_kinds_of_core)
     CHECK_EQ(open_alone("mem-loads"), 2);
     CHECK(opened[0]->attr.type == CORE && opened[0]->attr.config == 0x01cd);
     CHECK(opened[1]->attr.type == ATOM && opened[1]->attr.config == 0x05d0);
+    CHECK_EQ(open_alone("cpu/mem-loads/"), 2);
+    CHECK_EQ(opened[1]->attr.config, 0x05d0);
+    CHECK_EQ(open_alone("cpu_core/LLC-misses/"), 2);
+    CHECK_EQ(opened[0]->attr.config, (unsigned long long)CORE << 32 | 0x10002);
+    CHECK(opened[1]->attr.exclude_user && opened[1]->attr.exclude_kernel);
     CHECK_EQ(open_alone("r3c"), 2);
     CHECK(opened[1]->attr.type == ATOM && opened[1]->attr.config == 0x3c);
     CHECK_EQ(open_alone(FAULTS), 0);
@@ -221,4 +232,18 @@ TEST(big_little_uses_arms_own_numbers)
     CHECK_ERROR(PAPI_query_named_event("r1b"), PAPI_ENOEVNT);
     CHECK_CONTAINS(tally_last_error(), "does not implement");
     CHECK_OK(PAPI_query_named_event("r70"));
+}
+
+TEST(a_power10_that_poses_as_a_power9_gets_no_table)
+{
+    use_machine(EVENTS(
+        "/proc/cpuinfo=processor : 0\ncpu : POWER9 (architected)\nrevision : 2.0 (pvr 0080 0200)"));
+    CHECK_ERROR(PAPI_query_event(PAPI_LD_INS), PAPI_ENOEVNT);
+}
+
+TEST(a_real_power9_gets_its_table)
+{
+    use_machine(EVENTS(
+        "/proc/cpuinfo=processor : 0\ncpu : POWER9 (architected)\nrevision : 2.2 (pvr 004e 1202)"));
+    CHECK_OK(PAPI_query_event(PAPI_LD_INS));
 }

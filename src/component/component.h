@@ -68,8 +68,9 @@ struct counters {
 };
 
 enum {
-    COUNTERS_FOREIGN = 1, /* from join: the event needs another kind of group */
-    COUNTERS_STALE = 2,   /* from read: the target is gone; these were its last values */
+    COUNTERS_FOREIGN = 1,         /* from join: the event needs another kind of group */
+    COUNTERS_STALE = 2,           /* from read: the target is gone; these were its last values */
+    EVENT_OF_ANOTHER = PAPI_ECMP, /* from resolve: a component that has `claims` may know it */
     COUNTERS_NO_TARGET = PAPI_EINVAL, /* from open: the thread has ended */
 };
 

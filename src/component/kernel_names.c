@@ -5,7 +5,7 @@
 #include "perf/sysfs_pmus.h"
 #include "platform/task_usage.h"
 
-int kernel_names_resolve(struct native_event *event)
+int kernel_names_resolve_any(struct native_event *event)
 {
     struct perf_encoding encoding;
     int status = perf_encode_name(event->name, &encoding);
@@ -17,6 +17,15 @@ int kernel_names_resolve(struct native_event *event)
         return FAILF(PAPI_EATTR, "\"%s\" leaves no privilege level to count; add :u or :k",
                      event->name);
     return native_event_keep_encoding(event, &encoding);
+}
+
+int kernel_names_resolve(struct native_event *event)
+{
+    int status = kernel_names_resolve_any(event);
+
+    if (status == PAPI_OK && *perf_encoding_of(event)->uncore_family)
+        return FAILF(EVENT_OF_ANOTHER, "\"%s\" needs the component perf_event_uncore", event->name);
+    return status;
 }
 
 void kernel_names_list(bool has_pmu, const char *parent, name_visitor *visit, void *context)

@@ -4,7 +4,9 @@
 
 #include "component/component.h"
 
+/* The first refuses uncore events. */
 int kernel_names_resolve(struct native_event *event);
+int kernel_names_resolve_any(struct native_event *event);
 
 /* The vendor's names are left out where there is no PMU, which spares starting libpfm4. */
 void kernel_names_list(bool has_pmu, const char *parent, name_visitor *visit, void *context);

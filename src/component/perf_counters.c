@@ -16,6 +16,7 @@ struct perf_counters {
     struct perf_group group;
     struct target target;
     char uncore_family[PMU_NAME_SIZE];
+    int uncore_cpu;
 };
 
 static struct perf_group *group_of(struct counters *counters)
@@ -115,6 +116,13 @@ static int add_event(struct perf_counters *counters, struct perf_event_attr *att
     return result;
 }
 
+static bool has_same_units(const struct perf_counters *counters,
+                           const struct perf_encoding *encoding)
+{
+    return text_equal(counters->uncore_family, encoding->uncore_family) &&
+           counters->uncore_cpu == (encoding->has_cpu ? encoding->cpu : -1);
+}
+
 static int join(struct counters *counters, const struct request *request)
 {
     const struct target *target = &((struct perf_counters *)counters)->target;
@@ -122,8 +130,7 @@ static int join(struct counters *counters, const struct request *request)
     struct perf_event_attr attr = attr_for(request, target);
 
     if (group->is_solitary ||
-        !text_equal(((struct perf_counters *)counters)->uncore_family,
-                    perf_encoding_of(request->event)->uncore_family) ||
+        !has_same_units((struct perf_counters *)counters, perf_encoding_of(request->event)) ||
         !may_follow(&group->members[0].attr, &attr))
         return COUNTERS_FOREIGN;
     bool may_fit = !counters->is_scarce || perf_group_has_room(group, &attr);
@@ -214,7 +221,9 @@ int perf_counters_open(const struct request *request, const struct target *targe
         return FAIL_NO_MEMORY();
     opened->base = (struct counters){.ops = &perf_ops, .is_scarce = perf_is_on_core(&attr)};
     opened->target = *target;
-    TEXT_COPY(opened->uncore_family, perf_encoding_of(request->event)->uncore_family);
+    const struct perf_encoding *encoding = perf_encoding_of(request->event);
+    TEXT_COPY(opened->uncore_family, encoding->uncore_family);
+    opened->uncore_cpu = encoding->has_cpu ? encoding->cpu : -1;
     perf_group_init(&opened->group, target->thread ? 0 : target->tid, target->cpu);
     int result = add_event(opened, &attr);
     if (result == 0) {

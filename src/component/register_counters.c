@@ -4,6 +4,7 @@
 #include "component/usage_counters.h"
 #include "legacy/event_select.h"
 #include "perf/diagnosis.h"
+#include "perf/sysfs_pmus.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -247,8 +248,13 @@ int register_open(const struct bank_interface *interface, const struct request *
                   const struct target *target, struct counters **counters)
 {
     struct perf_event_attr attr = kernel_event_for(request, target);
-    struct register_counters *group = calloc(1, sizeof *group);
 
+    if (perf_is_on_core(&attr) && perf_is_hybrid())
+        return FAILF(PAPI_ENOEVNT,
+                     "%s knows only one kind of core, and this CPU has several; use "
+                     "TALLY_BACKEND=perf_event",
+                     interface->name);
+    struct register_counters *group = calloc(1, sizeof *group);
     if (!group)
         return FAIL_NO_MEMORY();
     group->ops = (struct counters_ops){.join = join,

@@ -21,6 +21,9 @@ static int join(struct counters *counters, const struct request *request)
         /* Only the first part's verdict is about the event. A later one ran short of something. */
         if (i == 0 || status != COUNTERS_FOREIGN)
             return status;
+        if (spread->kind == TAKING_TURNS)
+            return FAIL(PAPI_ENOEVNT,
+                        "it opened on only one kind of core; name that one, as in cpu_core/NAME/");
         return FAILF(
             PAPI_ECOUNT,
             "it opened for only %d of %d threads or CPUs; each needs a file descriptor (ulimit -n)",

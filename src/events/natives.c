@@ -18,10 +18,23 @@ static struct {
     } listings[COMPONENT_COUNT];
 } natives;
 
-static int compare_names(const void *left, const void *right)
+/* The one letter whose case matters: the modifier h is the hypervisor, and H the host. */
+static bool names_the_host(const char *name)
 {
-    return text_compare(((const struct native *)left)->event.name,
-                        ((const struct native *)right)->event.name);
+    const char *modifiers = name + strlen(name);
+
+    while (modifiers > name && strchr("ukhpUKHPGDW", modifiers[-1]))
+        modifiers--;
+    return modifiers > name && strchr(":/", modifiers[-1]) && strchr(modifiers, 'H');
+}
+
+static int compare_names(const void *left_native, const void *right_native)
+{
+    const char *left = ((const struct native *)left_native)->event.name;
+    const char *right = ((const struct native *)right_native)->event.name;
+    int order = text_compare(left, right);
+
+    return order ? order : names_the_host(left) - names_the_host(right);
 }
 
 static void free_native(void *pointer)
@@ -99,13 +112,18 @@ int native_find(const char *name, struct native **native)
             component = 0;
         /* Other names keep their prefix, since it is all that tells whose they are. */
         const char *plain = separator + strlen(":::");
-        if (claimant(plain) == component)
+        if (claimant(plain) == component || component_at(component)->claims)
             name = plain;
-        else if (component == 0 || component_at(component)->claims)
+        else if (component == 0)
             return FAILF(PAPI_ENOEVNT, "the component %s has no event \"%s\"", prefix, plain);
     }
     int status = component_check_enabled(component);
-    return status == PAPI_OK ? find_in_component(name, component, native) : status;
+    if (status == PAPI_OK)
+        status = find_in_component(name, component, native);
+    for (int i = 1; status == EVENT_OF_ANOTHER && i < COMPONENT_COUNT; i++)
+        if (component_at(i)->claims && component_check_enabled(i) == PAPI_OK)
+            status = find_in_component(name, i, native);
+    return status;
 }
 
 struct native *native_of(int code)

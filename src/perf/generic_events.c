@@ -99,12 +99,25 @@ static char *take_plain_event(char *name, struct perf_encoding *encoding)
     return NULL;
 }
 
+static char *take_cache(char *name, int cache)
+{
+    static const char *const short_names[PERF_COUNT_HW_CACHE_MAX] = {
+        [PERF_COUNT_HW_CACHE_L1D] = "L1D-", [PERF_COUNT_HW_CACHE_L1I] = "L1I-"};
+    char *tail = take(name, caches[cache].name);
+
+    return tail || !short_names[cache] ? tail : take(name, short_names[cache]);
+}
+
 static char *take_cache_event(char *name, struct perf_encoding *encoding)
 {
+    enum { LOAD_MISSES = 1 };
+
     for (int cache = 0; cache < LENGTH_OF(caches); cache++) {
-        char *tail = take(name, caches[cache].name);
+        char *tail = take_cache(name, cache);
         for (int action = 0; tail && action < LENGTH_OF(cache_actions); action++) {
             char *rest = take_whole(tail, cache_actions[action]);
+            if (!rest && action == LOAD_MISSES)
+                rest = take_whole(tail, "MISSES");
             if (!rest)
                 continue;
             encoding->attr.type = PERF_TYPE_HW_CACHE;
@@ -128,7 +141,7 @@ bool perf_parse_modifiers(const char *text, struct perf_encoding *encoding)
                     : strchr("kK", letter) ? PAPI_DOM_KERNEL
                     : letter == 'h'        ? PAPI_DOM_SUPERVISOR
                                            : 0;
-        if (!level && !strchr("pPGH", letter))
+        if (!level && !strchr("pPGHDW", letter))
             return false;
         attr->exclude_host |= letter == 'G';
         attr->exclude_guest |= letter == 'H';

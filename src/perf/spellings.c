@@ -38,31 +38,6 @@ static int apply_modifiers(const char *text, struct perf_encoding *encoding)
     return FAILF(PAPI_EATTR, "\"%s\" holds an unknown modifier; u, k, h, p, G and H exist", text);
 }
 
-static int as_pmu_event(const struct parts *parts, struct perf_encoding *encoding)
-{
-    char terms[PAPI_HUGE_STR_LEN], *modifiers = terms;
-    struct pmu pmu;
-
-    if (*parts->tail != '/')
-        return OTHER_KIND;
-    TEXT_COPY(terms, parts->tail + 1);
-    strsep(&modifiers, "/");
-    if (!modifiers)
-        return FAILF(PAPI_EATTR, "\"%s\" lacks its closing slash", parts->whole);
-    /* On a hybrid CPU or on Arm, "cpu" means the cores, as it does elsewhere. */
-    bool means_cores = text_equal(parts->head, "cpu") && core_pmus()->count;
-    if (means_cores)
-        pmu = core_pmus()->each[0];
-    else if (!pmu_find(parts->head, &pmu))
-        return FAILF(PAPI_ENOEVNT, "this machine has no PMU \"%s\"", parts->head);
-    int status = sysfs_event_encode(&pmu, terms, encoding), core = core_pmu_of_type(pmu.type);
-    if (core >= 0 && !means_cores)
-        encoding->core_types = 1U << core;
-    if (pmu_is_uncore(&pmu))
-        TEXT_COPY(encoding->uncore_family, parts->head);
-    return status == PAPI_OK ? apply_modifiers(modifiers, encoding) : status;
-}
-
 static int as_raw_code(const struct parts *parts, struct perf_encoding *encoding)
 {
     uint64_t code;
@@ -112,25 +87,82 @@ static int as_table_event(const struct parts *parts, struct perf_encoding *encod
     return PAPI_OK;
 }
 
-static int as_core_alias(const struct parts *parts, struct perf_encoding *encoding)
+/* Between the slashes of a core PMU, perf also takes the generic names and the vendor's. */
+static int encode_on_core(int core_type, const char *terms, struct perf_encoding *encoding)
 {
-    const struct core_pmus *cores = core_pmus();
+    int status = sysfs_event_encode(&core_pmus()->each[core_type], terms, encoding);
+    char name[PAPI_HUGE_STR_LEN];
+    struct parts parts;
+
+    if (status != PAPI_ENOEVNT)
+        return status;
+    TEXT_COPY(name, terms);
+    if (generic_event_encode(name, encoding) && !perf_is_software(&encoding->attr))
+        return PAPI_OK;
+    cut(name, &parts);
+    if (as_table_event(&parts, encoding) != PAPI_OK || !encoding_counts_on(encoding, core_type))
+        return status;
+    encoding->attr.config = encoding_config_on(encoding, core_type);
+    return PAPI_OK;
+}
+
+/* Each kind of core among those bits has its own code, or lacks the event. */
+static int encode_on_cores(unsigned wanted, const char *terms, struct perf_encoding *encoding)
+{
     struct perf_encoding one;
     bool is_found = false;
 
-    for (int i = 0; i < cores->count; i++) {
-        if (!sysfs_has_event(&cores->each[i], parts->head))
+    for (int i = 0; i < core_pmus()->count; i++) {
+        int status = wanted & 1U << i ? encode_on_core(i, terms, &one) : PAPI_ENOEVNT;
+        if (status == PAPI_ENOEVNT)
             continue;
-        int status = sysfs_event_encode(&cores->each[i], parts->head, &one);
         if (status != PAPI_OK)
             return status;
-        if (!is_found)
+        if (!is_found) {
             *encoding = one;
+            encoding->core_types = 0;
+        }
         is_found = encoding->has_configs = true;
         encoding->configs[i] = one.attr.config;
         encoding->core_types |= 1U << i;
     }
-    return is_found && perf_parse_modifiers(parts->tail, encoding) ? PAPI_OK : OTHER_KIND;
+    return is_found ? PAPI_OK : PAPI_ENOEVNT;
+}
+
+static int as_pmu_event(const struct parts *parts, struct perf_encoding *encoding)
+{
+    char terms[PAPI_HUGE_STR_LEN], *modifiers = terms;
+    unsigned cores = 0;
+    struct pmu pmu;
+
+    if (*parts->tail != '/')
+        return OTHER_KIND;
+    TEXT_COPY(terms, parts->tail + 1);
+    strsep(&modifiers, "/");
+    if (!modifiers || !terms[strspn(terms, ",")])
+        return FAILF(PAPI_EATTR, "\"%s\" lacks its event or its closing slash", parts->whole);
+    /* On a hybrid CPU or on Arm, "cpu" means the cores, as it does elsewhere. */
+    for (int i = 0; i < core_pmus()->count; i++)
+        if (text_equal(parts->head, "cpu") ||
+            pmu_is_in_family(core_pmus()->each[i].name, parts->head))
+            cores |= 1U << i;
+    if (!cores && !pmu_find(parts->head, &pmu))
+        return FAILF(PAPI_ENOEVNT, "this machine has no PMU \"%s\"", parts->head);
+    int status =
+        cores ? encode_on_cores(cores, terms, encoding) : sysfs_event_encode(&pmu, terms, encoding);
+    if (!cores && pmu_is_uncore(&pmu))
+        TEXT_COPY(encoding->uncore_family, parts->head);
+    return status == PAPI_OK ? apply_modifiers(modifiers, encoding) : status;
+}
+
+static int as_core_alias(const struct parts *parts, struct perf_encoding *encoding)
+{
+    unsigned cores = 0;
+
+    for (int i = 0; i < core_pmus()->count; i++)
+        cores |= (unsigned)sysfs_has_event(&core_pmus()->each[i], parts->head) << i;
+    int status = cores ? encode_on_cores(cores, parts->head, encoding) : OTHER_KIND;
+    return status == PAPI_OK && !perf_parse_modifiers(parts->tail, encoding) ? OTHER_KIND : status;
 }
 
 /* mem:ADDRESS[/LENGTH][:rwx] */
@@ -229,6 +261,8 @@ static int as_libpfm_event(const struct parts *parts, struct perf_encoding *enco
         pmus_visit(NULL, note_uncore_family, encoding);
     if (cpu && !*encoding->uncore_family)
         return FAIL(PAPI_EATTR, "cpu= is for uncore events; attach the set to a CPU instead");
+    if (cpu && (!*cpu || cpu[strspn(cpu, "0123456789")] || strlen(cpu) > 6))
+        return FAIL(PAPI_EATTR, "cpu= takes the number of a CPU");
     encoding->has_cpu = cpu;
     encoding->cpu = cpu ? (int)strtol(cpu, NULL, 10) : 0;
     return PAPI_OK;

@@ -13,18 +13,22 @@ enum { TEXT_SIZE = 1024 };
 struct encoder {
     const struct pmu *pmu;
     struct perf_encoding *encoding;
+    bool skips_events;
     char awaited[PMU_NAME_SIZE]; /* a field that an event file leaves to the user */
 };
 
-/* Most of these files have lower-case names, and POWER's events upper-case ones. */
+/* As typed, then in lower case like most of these files, then in upper case like POWER's. */
 static bool read_in_any_case(const struct pmu *pmu, const char *folder, const char *name,
                              const char *suffix, char *text, size_t size)
 {
     char file[NAME_MAX + 1];
 
-    for (int upper = 0; upper <= 1; upper++) {
+    for (int attempt = 0; attempt < 3; attempt++) {
         text_copy(file, sizeof file - strlen(suffix), name);
-        text_change_case(file, upper);
+        if (attempt > 0)
+            text_change_case(file, attempt == 2);
+        if (attempt > 0 && strcmp(file, name) == 0)
+            continue;
         stpcpy(strchr(file, '\0'), suffix);
         if (pmu_read(pmu, folder, file, text, size))
             return true;
@@ -116,7 +120,7 @@ static int apply_term(struct encoder *encoder, const char *name, const char *tex
     bool is_field =
         *name != '.' && read_in_any_case(encoder->pmu, "format", name, "", format, sizeof format);
     if (!is_field && !text && may_name_events && sysfs_has_event(encoder->pmu, name))
-        return apply_event(encoder, name);
+        return encoder->skips_events ? PAPI_OK : apply_event(encoder, name);
     if (!is_field && !text && text_is_raw_code(name, &value)) {
         attr->config = value;
         return PAPI_OK;
@@ -147,13 +151,18 @@ static int apply_terms(struct encoder *encoder, char *terms, bool may_name_event
 
 int sysfs_event_encode(const struct pmu *pmu, const char *terms, struct perf_encoding *encoding)
 {
-    struct encoder encoder = {pmu, encoding, ""};
+    struct encoder encoder = {pmu, encoding, false, ""};
     char copy[TEXT_SIZE];
 
     *encoding = (struct perf_encoding){
         .attr.type = pmu->type, .description = "An event that the kernel defines for this PMU"};
     TEXT_COPY(copy, terms);
     int status = apply_terms(&encoder, copy, true);
+    /* Once more without the events, since the user's fields win wherever they stand. */
+    encoder.skips_events = true;
+    TEXT_COPY(copy, terms);
+    if (status == PAPI_OK)
+        status = apply_terms(&encoder, copy, true);
     if (status == PAPI_OK && *encoder.awaited)
         return FAILF(PAPI_EATTR, "the event needs a value after it, as in %s/%s,%s=1/", pmu->name,
                      terms, encoder.awaited);

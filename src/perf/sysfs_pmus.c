@@ -45,7 +45,7 @@ static bool load_pmu(const char *name, struct pmu *pmu)
     return true;
 }
 
-static bool is_in_family(const char *name, const char *family)
+bool pmu_is_in_family(const char *name, const char *family)
 {
     const char *short_name = text_after(name, "uncore_"), *rest = text_after(name, family);
 
@@ -61,7 +61,7 @@ void pmus_visit(const char *family, pmu_visitor *visit, void *context)
     struct pmu pmu;
 
     for (const struct dirent *entry; devices && (entry = readdir(devices));)
-        if ((!family || is_in_family(entry->d_name, family)) && load_pmu(entry->d_name, &pmu))
+        if ((!family || pmu_is_in_family(entry->d_name, family)) && load_pmu(entry->d_name, &pmu))
             visit(&pmu, context);
     if (devices)
         closedir(devices);

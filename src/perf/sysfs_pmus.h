@@ -18,6 +18,8 @@ typedef void pmu_visitor(const struct pmu *pmu, void *context);
  */
 void pmus_visit(const char *family, pmu_visitor *visit, void *context);
 
+bool pmu_is_in_family(const char *name, const char *family);
+
 /* The first PMU of a family. */
 bool pmu_find(const char *family, struct pmu *pmu);
 

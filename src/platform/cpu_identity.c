@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct cpu_identity identity;
 
@@ -14,6 +15,16 @@ static int number_of(const char *cpuinfo, const char *key)
     const char *value = file_field(cpuinfo, key);
 
     return value ? (int)strtol(value, NULL, 0) : 0;
+}
+
+/* A partition may pose as an older CPU, while the PMU is the real one's. It then gets no table. */
+static int power_generation(const char *cpuinfo, int stated)
+{
+    enum { POWER9 = 0x4e, POWER10 = 0x80 };
+    const char *version = strstr(cpuinfo, "(pvr ");
+    long real = version ? strtol(version + strlen("(pvr "), NULL, 16) : 0;
+
+    return !version || real == (stated == 9 ? POWER9 : POWER10) ? stated : 0;
 }
 
 static void identify(void)
@@ -37,7 +48,7 @@ static void identify(void)
         identity.model = number_of(cpuinfo, "CPU part");
     } else if (generation) {
         identity.kind = CPU_POWER;
-        identity.family = (int)strtol(generation, NULL, 10);
+        identity.family = power_generation(cpuinfo, (int)strtol(generation, NULL, 10));
     }
     errno = saved_errno;
 }
