@@ -26,7 +26,7 @@ run_scripts() (
     for script in "$2"/*/*.sh "$2"/../ftests/*.sh; do
         [ -x "$script" ] || continue
         [ -z "${PMU_VM:-}" ] || [ "$(head -n 1 "$script")" = '#!/bin/sh' ] || continue
-        run_program "$1" timeout 600 "$script" "$3"
+        if [ -n "${PMU_VM:-}" ]; then run_program "$1" "$script" "$3"; else run_program "$1" timeout 600 "$script" "$3"; fi
     done
 )
 

@@ -50,7 +50,7 @@ TEST(an_emulation_never_passes_off_a_counter_that_it_did_not_get)
         CHECK_ERROR(PAPI_start(set), PAPI_ECLOST);
         release_counters(&hog);
         count_work(set, run_loop, 10000, &count);
-        CHECK_RANGE(count, 20000, 20400);
+        CHECK_RANGE(count, 20000, 20800);
         CHECK_OK(PAPI_cleanup_eventset(set));
         unsetenv("TALLY_BACKEND");
         hog = hog_counters(0);

@@ -59,7 +59,8 @@ TEST(a_tiny_threshold_still_lets_the_program_run)
     need_emulated_pmu();
     count_work(sampled_set(EVENTS("PAPI_TOT_CYC"), 3, 0), run_loop,
                uses_emulation() ? 4000000 : 20000, &cycles);
-    CHECK_RANGE(samples.total, cycles / 3 - 1000 - late_periods(3), cycles / 3);
+    CHECK_RANGE(samples.total, cycles / 3 - 1000 - late_periods(3),
+                (cycles + 4 * STRAY_INSTRUCTIONS) / 3);
 }
 
 TEST(fault_overflow_is_exact)

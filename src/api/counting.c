@@ -88,9 +88,7 @@ int tally_read(int set, long long *values, enum tally_quality *qualities, double
 {
     struct eventset *found = handle_lookup(set);
 
-    if (found && values &&
-        (may_read_pages(found) ? pages_read(found->groups, values)
-                               : may_read_directly(found) && direct_read(found->groups, values))) {
+    if (found && values && read_by_short_cut(found, values)) {
         for (int i = 0; qualities && i < found->entry_count; i++)
             qualities[i] = TALLY_EXACT;
         for (int i = 0; coverage && i < found->entry_count; i++)
@@ -175,8 +173,7 @@ static NOINLINE int stop_group(struct eventset *set, long long *values)
 
     if (!set)
         return api_fail(handle_refuse());
-    if ((may_read_pages(set) && pages_read(set->groups, totals)) ||
-        (may_read_directly(set) && direct_read(set->groups, totals)))
+    if (read_by_short_cut(set, totals))
         return counting_end(set, totals);
     return api_result(counting_stop(set, values));
 }

@@ -128,6 +128,13 @@ ALWAYS_INLINE bool direct_read(const struct group *group, long long *values)
     return true;
 }
 
+/* Pages may be mapped and yet give no counter, as on arm64 with user access off. */
+ALWAYS_INLINE bool read_by_short_cut(struct eventset *set, long long *values)
+{
+    return (may_read_pages(set) && pages_read(set->groups, values)) ||
+           (may_read_directly(set) && direct_read(set->groups, values));
+}
+
 ALWAYS_INLINE int direct_rebase(struct group *group)
 {
     group->base_stamp.clock.capabilities = 0;

@@ -59,8 +59,7 @@ ALWAYS_INLINE bool recorder_read_quickly(const struct recorder *recorder, long l
 
     if (UNLIKELY(!recorder_has_counters(recorder) || plan.has_instants))
         return false;
-    return may_read_pages(set) ? pages_read(set->groups, counts)
-                               : may_read_directly(set) && direct_read(set->groups, counts);
+    return read_by_short_cut(set, counts);
 }
 
 ALWAYS_INLINE void recorder_open_path(struct recorder *recorder, struct path *path)
