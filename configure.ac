@@ -26,6 +26,8 @@ AC_SUBST([$1_LIBS])
 
 TALLY_PACKAGE([HWLOC], [hwloc], [AC_MSG_ERROR([hwloc is missing (Debian: libhwloc-dev)])])
 TALLY_PACKAGE([JANSSON], [jansson], [AC_MSG_ERROR([jansson is missing (Debian: libjansson-dev)])])
+TALLY_PACKAGE([DW], [libdw], [AC_MSG_ERROR([libdw is missing (Debian: libdw-dev)])])
+AC_CHECK_LIB([iberty], [cplus_demangle], [:], [AC_MSG_ERROR([libiberty is missing (Debian: libiberty-dev)])])
 TALLY_PACKAGE([CUNIT], [cunit], [AC_MSG_WARN([make check needs CUnit (Debian: libcunit1-dev)])])
 AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding], [AC_SUBST([PFM_LIBS], [-lpfm])],
     [AC_MSG_ERROR([libpfm4 is missing (Debian: libpfm4-dev)])])
