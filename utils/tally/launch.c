@@ -63,15 +63,17 @@ int launch_caught_signal(void)
 
 static _Noreturn void wait_and_exec(int channel, char **argv, const sigset_t *mask)
 {
+    /* Bound now, since the dynamic linker's search would be counted as the command's work. */
+    int (*volatile exec)(const char *, char *const[]) = execvp;
     char go;
 
     for (size_t i = 0; i < LENGTH_OF(forwarded); i++)
         sigaction(forwarded[i], &first_actions[i], NULL);
     sigaction(SIGCHLD, &first_child_action, NULL);
     sigprocmask(SIG_SETMASK, mask, NULL);
-    if (read(channel, &go, 1) != 1)
+    if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || read(channel, &go, 1) != 1)
         _exit(EXIT_FAILURE);
-    execvp(argv[0], argv);
+    exec(argv[0], argv);
 
     int error = errno;
 
@@ -97,8 +99,9 @@ void launch_prepare(struct launch *launch, char **argv)
         wait_and_exec(ends[1], argv, &mask);
     }
     command_pid = launch->pid;
-    sigprocmask(SIG_SETMASK, &mask, NULL);
     close(ends[1]);
+    recv(ends[0], &(char){0}, 1, 0); /* the child has done its own setting up */
+    sigprocmask(SIG_SETMASK, &mask, NULL);
     launch->channel = ends[0];
 }
 

@@ -3,6 +3,7 @@
 #define TALLY_COMMAND_SUBCOMMANDS_H
 
 int doctor_command(int argc, char **argv);
+int stat_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int list_command(int argc, char **argv);
 

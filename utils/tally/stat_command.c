@@ -1,0 +1,132 @@
+/* tally stat: counts events in a command, in running processes or on CPUs. */
+#include "../common/program.h"
+#include "launch.h"
+#include "stat_output.h"
+#include "stat_wait.h"
+#include "subcommands.h"
+
+#include <stdlib.h>
+
+struct job {
+    struct stat_options options;
+    struct stat_plan plan;
+    struct stat_table table;
+    struct launch launch;
+    int output;
+    int pages; /* how often results were printed */
+    bool has_lost_output;
+};
+
+static void print_table(struct job *job)
+{
+    if (!job->has_lost_output)
+        job->has_lost_output = !stat_print(job->output, &job->table, !job->pages);
+    job->pages++;
+}
+
+static bool wait_for_end(struct job *job, struct stat_counters *counters, long long deadline)
+{
+    return job->options.command ? stat_wait_for_command(counters, job->launch.pid, deadline)
+                                : stat_wait_for_processes(&job->options.pids, deadline);
+}
+
+static void record_elapsed(struct stat_table *table, long long elapsed_ns)
+{
+    table->elapsed_ns.values[table->elapsed_ns.count++] = elapsed_ns;
+}
+
+static void count_intervals(struct job *job, struct stat_counters *counters, long long start)
+{
+    long long length = job->options.interval_ms * NS_PER_MS, previous = start;
+
+    for (bool is_over = false; !is_over;) {
+        /* Intervals keep to a grid, so that delays do not add up. */
+        is_over = wait_for_end(job, counters, previous + length - (previous - start) % length);
+        long long now = stat_now_ns();
+
+        stat_counters_read(counters);
+        record_elapsed(&job->table, now - previous);
+        job->table.interval_end_ns = now - start;
+        print_table(job);
+        stat_table_clear(&job->table);
+        previous = now;
+        is_over |= job->pages == job->options.interval_limit || job->has_lost_output;
+    }
+    if (job->options.command)
+        wait_for_end(job, counters, NO_DEADLINE);
+}
+
+/* The command, if any, has been prepared. Returns its wait status. */
+static int run_once(struct job *job)
+{
+    const struct stat_options *options = &job->options;
+    struct stat_counters counters = stat_counters_open(&job->table, job->launch.pid);
+    struct rusage usage = {0};
+    long long elapsed_ns = 0;
+
+    if (options->per_thread && stat_counts_command(options))
+        stat_trace_threads(job->launch.pid);
+    stat_counters_start(&counters);
+    long long start = stat_now_ns();
+    int error = options->command ? launch_release(&job->launch) : 0;
+
+    if (error)
+        launch_exit_unstarted(options->command[0], error);
+    if (options->interval_ms) {
+        count_intervals(job, &counters, start);
+    } else {
+        wait_for_end(job, &counters, NO_DEADLINE);
+        elapsed_ns = stat_now_ns() - start;
+        stat_counters_read(&counters);
+    }
+    int wait_status = options->command ? launch_wait(&job->launch, &usage) : 0;
+
+    stat_counters_add_rusage(&counters, &usage);
+    record_elapsed(&job->table, elapsed_ns);
+    stat_counters_close(&counters);
+    return wait_status;
+}
+
+static struct rlimit first_descriptor_limit;
+
+/* Each event takes a descriptor for each thread or CPU. The command keeps the old limit. */
+static void prepare_run(struct job *job)
+{
+    struct rlimit raised = {first_descriptor_limit.rlim_max, first_descriptor_limit.rlim_max};
+
+    setrlimit(RLIMIT_NOFILE, &first_descriptor_limit);
+    if (job->options.command)
+        launch_prepare(&job->launch, job->options.command);
+    else
+        launch_catch_signals();
+    setrlimit(RLIMIT_NOFILE, &raised);
+}
+
+int stat_command(int argc, char **argv)
+{
+    static struct job job;
+    int wait_status;
+
+    job.options = stat_parse_options(argc, argv);
+    job.output = stat_open_output(job.options.output);
+    getrlimit(RLIMIT_NOFILE, &first_descriptor_limit);
+    /* Before the library starts, there is less for the exec to tear down while it is counted. */
+    prepare_run(&job);
+    start_library();
+    job.plan = stat_make_plan(&job.options);
+    job.table = (struct stat_table){
+        .options = &job.options,
+        .plan = &job.plan,
+        .elapsed_ns.values = allocate_samples(job.options.repeats).values,
+    };
+    while ((wait_status = run_once(&job)) == 0 && !launch_caught_signal() &&
+           job.table.elapsed_ns.count < job.options.repeats)
+        prepare_run(&job);
+    if (job.table.elapsed_ns.count < job.options.repeats)
+        stat_add_note(&job.plan, "the runs ended early, with one that failed or was interrupted");
+    if (!job.options.interval_ms)
+        print_table(&job);
+    if (job.has_lost_output && wait_status == 0)
+        return EXIT_FAILURE;
+    launch_exit_like(wait_status);
+}

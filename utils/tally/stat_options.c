@@ -1,0 +1,178 @@
+#include "stat_options.h"
+
+#include "../common/options.h"
+#include "../common/program.h"
+#include "base/text.h"
+#include "heap.h"
+#include "platform/files.h"
+#include "printable.h"
+
+#include <ctype.h>
+#include <err.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HIGHEST_CPU = 65535, LONGEST_INTERVAL_MS = 86400000, MOST_REPEATS = 100000 };
+
+struct typed_options {
+    const char *events, *metrics, *pids, *cpus, *interval, *repeats;
+    struct stat_options plain;
+};
+
+void id_list_add(struct id_list *list, int id)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->each[i] == id)
+            return;
+    list->each = room_for_next(list->each, list->count, sizeof *list->each);
+    list->each[list->count++] = id;
+}
+
+static int read_arguments(int argc, char **argv, struct typed_options *typed)
+{
+    struct stat_options *plain = &typed->plain;
+    const struct utility_option options[] = {
+        {'e', "events", "count these events", .argument = "LIST", .text = &typed->events},
+        {'m', "metrics", "count these metrics; see 'tally list'", .argument = "LIST",
+         .text = &typed->metrics},
+        {'p', "pid", "count these running processes", .argument = "LIST", .text = &typed->pids},
+        {'a', "all-cpus", "count everything on all CPUs", .flag = &plain->all_cpus},
+        {'C', "cpu", "count everything on these CPUs, such as 0,4-7", .argument = "LIST",
+         .text = &typed->cpus},
+        {'t', "per-thread", "give each thread its own rows", .flag = &plain->per_thread},
+        {'c', "per-cpu", "give each CPU its own rows, with -a or -C", .flag = &plain->per_cpu},
+        {'I', "interval", "print every MS milliseconds, N times at most", .argument = "MS[:N]",
+         .text = &typed->interval},
+        {'r', "repeat", "run N times, and print the mean and the spread", .argument = "N",
+         .text = &typed->repeats},
+        {0, "csv", "print CSV", .flag = &plain->csv},
+        JSON_OPTION(&plain->json),
+        {'o', "output", "write there, not to stderr; - is stdout", .argument = "FILE",
+         .text = &plain->output},
+        {0},
+    };
+    const struct utility utility = {
+        "Counts events in a command with its threads and children, in running processes or on "
+        "CPUs.\nWith -p, -a or -C, counting lasts as long as the command, or until Ctrl-C.",
+        "[--] [COMMAND [ARGUMENT...]]", options};
+    /* This makes getopt leave the command's own options alone. */
+    bool was_strict = getenv("POSIXLY_CORRECT");
+
+    setenv("POSIXLY_CORRECT", "1", false);
+    optind = 0;
+    int first_operand = parse_options(&utility, argc, argv);
+    if (!was_strict)
+        unsetenv("POSIXLY_CORRECT");
+    return first_operand;
+}
+
+/* parse_options keeps only an option's last argument, so what precedes that is parsed again. */
+static char *join_repeated(int end, char **argv, struct typed_options *typed, const char **list)
+{
+    char *joined = formatted("%s", "");
+
+    for (;;) {
+        *list = NULL;
+        read_arguments(end, argv, typed);
+        if (!*list)
+            return joined;
+        char *longer = formatted("%s%s%s", *list, *joined ? "\n" : "", joined);
+        free(joined);
+        joined = longer;
+        do
+            end--;
+        while (*list < argv[end] || *list > argv[end] + strlen(argv[end]));
+        end -= *list == argv[end];
+    }
+}
+
+static bool parse_ids(const char *text, int lowest, int highest, bool takes_ranges,
+                      struct id_list *ids)
+{
+    for (char *end; isdigit((unsigned char)*text); text = end + 1) {
+        long first = strtol(text, &end, 10), last = first;
+
+        if (takes_ranges && *end == '-' && isdigit((unsigned char)end[1]))
+            last = strtol(end + 1, &end, 10);
+        if (first < lowest || last < first || last > highest)
+            return false;
+        for (long id = first; id <= last; id++)
+            id_list_add(ids, (int)id);
+        if (*end != ',' && *end != '\n')
+            return !*end;
+    }
+    return false;
+}
+
+static void list_online_cpus(struct id_list *cpus)
+{
+    static const char path[] = "/sys/devices/system/cpu/online";
+    char text[4096];
+
+    if (!system_file_read(path, text, sizeof text) ||
+        !parse_ids(text_trim(text), 0, HIGHEST_CPU, true, cpus))
+        errx(EXIT_FAILURE, "cannot read %s", path);
+}
+
+static void parse_interval(const char *text, struct stat_options *options)
+{
+    char *length = formatted("%s", text), *limit = strchr(length, ':');
+
+    if (limit)
+        *limit++ = '\0';
+    options->interval_ms = number_argument("-I", length, 1, LONGEST_INTERVAL_MS, 0);
+    options->interval_limit = number_argument("the N of -I", limit, 1, INT_MAX, 0);
+    free(length);
+}
+
+static void check_combination(const struct stat_options *options)
+{
+    if (!options->command && stat_counts_command(options))
+        usage_error("name a command, or use -p, -a or -C");
+    if (options->pids.count && options->cpus.count)
+        usage_error("-p does not go with -a or -C");
+    if (options->per_cpu && !options->cpus.count)
+        usage_error("--per-cpu needs -a or -C");
+    if (options->per_thread && options->cpus.count)
+        usage_error("--per-thread does not go with -a or -C");
+    if (options->csv && options->json)
+        usage_error("--csv does not go with --json");
+    if (options->repeats > 1 && !options->command)
+        usage_error("-r needs a command");
+    if (options->repeats > 1 && (options->interval_ms || options->per_thread))
+        usage_error("-r does not go with -I or --per-thread");
+}
+
+struct stat_options stat_parse_options(int argc, char **argv)
+{
+    struct typed_options typed = {0}, again = {0};
+    int end = read_arguments(argc, argv, &typed);
+    struct stat_options options = typed.plain;
+    char *pids = join_repeated(end, argv, &again, &again.pids);
+    char *cpus = join_repeated(end, argv, &again, &again.cpus);
+
+    options.command = end < argc ? argv + end : NULL;
+    options.events = join_repeated(end, argv, &again, &again.events);
+    options.metrics = join_repeated(end, argv, &again, &again.metrics);
+    if (typed.events && !options.events[strspn(options.events, EVENT_SEPARATORS)])
+        usage_error("-e names no event");
+    if (typed.metrics && !options.metrics[strspn(options.metrics, EVENT_SEPARATORS)])
+        usage_error("-m names no metric");
+    if (typed.pids && !parse_ids(pids, 1, INT_MAX, false, &options.pids))
+        usage_error("-p takes process ids, such as 41,42, not '%s'",
+                    printable(pids, PRINTABLE_WHOLE, NULL));
+    if (typed.cpus && !parse_ids(cpus, 0, HIGHEST_CPU, true, &options.cpus))
+        usage_error("-C takes CPUs, such as 0,4-7, not '%s'",
+                    printable(cpus, PRINTABLE_WHOLE, NULL));
+    options.all_cpus = options.all_cpus && !typed.cpus;
+    if (options.all_cpus)
+        list_online_cpus(&options.cpus);
+    if (typed.interval)
+        parse_interval(typed.interval, &options);
+    options.repeats = number_argument("-r", typed.repeats, 1, MOST_REPEATS, 1);
+    free(pids);
+    free(cpus);
+    check_combination(&options);
+    return options;
+}
