@@ -15,6 +15,8 @@ struct job {
     int output;
     int pages; /* how often results were printed */
     bool has_lost_output;
+    bool silences_library;
+    struct rlimit descriptor_limit; /* as tally was started with */
 };
 
 static void print_table(struct job *job)
@@ -79,27 +81,32 @@ static int run_once(struct job *job)
         elapsed_ns = stat_now_ns() - start;
         stat_counters_read(&counters);
     }
+    stat_counters_close(&counters);
     int wait_status = options->command ? launch_wait(&job->launch, &usage) : 0;
 
-    stat_counters_add_rusage(&counters, &usage);
+    stat_add_rusage(&job->table, &usage);
     record_elapsed(&job->table, elapsed_ns);
-    stat_counters_close(&counters);
     return wait_status;
 }
 
-static struct rlimit first_descriptor_limit;
-
-/* Each event takes a descriptor for each thread or CPU. The command keeps the old limit. */
+/*
+ * Each event takes a descriptor for each thread or CPU, so the limit is raised. The command gets
+ * the limit and the environment that tally was given.
+ */
 static void prepare_run(struct job *job)
 {
-    struct rlimit raised = {first_descriptor_limit.rlim_max, first_descriptor_limit.rlim_max};
+    struct rlimit raised = {job->descriptor_limit.rlim_max, job->descriptor_limit.rlim_max};
 
-    setrlimit(RLIMIT_NOFILE, &first_descriptor_limit);
+    setrlimit(RLIMIT_NOFILE, &job->descriptor_limit);
+    if (job->silences_library)
+        unsetenv("TALLY_QUIET");
     if (job->options.command)
         launch_prepare(&job->launch, job->options.command);
     else
         launch_catch_signals();
     setrlimit(RLIMIT_NOFILE, &raised);
+    if (job->silences_library)
+        setenv("TALLY_QUIET", "1", true);
 }
 
 int stat_command(int argc, char **argv)
@@ -109,7 +116,10 @@ int stat_command(int argc, char **argv)
 
     job.options = stat_parse_options(argc, argv);
     job.output = stat_open_output(job.options.output);
-    getrlimit(RLIMIT_NOFILE, &first_descriptor_limit);
+    /* Its notices would spoil CSV and JSON, whose qualities say the same. */
+    job.silences_library =
+        (job.options.csv || job.options.json) && !job.options.output && !getenv("TALLY_QUIET");
+    getrlimit(RLIMIT_NOFILE, &job.descriptor_limit);
     /* Before the library starts, there is less for the exec to tear down while it is counted. */
     prepare_run(&job);
     start_library();

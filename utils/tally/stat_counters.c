@@ -23,11 +23,11 @@ struct probe {
     long long *previous; /* the last reading */
 };
 
-static int aim(int set, enum probe_kind kind, int id)
+static int aim(int set, enum probe_kind kind, int id, int levels)
 {
     PAPI_option_t inherit = {.inherit = {.eventset = set, .inherit = PAPI_INHERIT_ALL}};
     PAPI_option_t cpu = {.cpu = {.eventset = set, .cpu_num = (unsigned)id}};
-    PAPI_option_t domain = {.domain = {.eventset = set, .domain = PAPI_DOM_ALL}};
+    PAPI_option_t domain = {.domain = {.eventset = set, .domain = levels}};
     PAPI_option_t spread = {
         .granularity = {.eventset = set,
                         .granularity = kind == ON_PROCESS ? PAPI_GRN_PROC : PAPI_GRN_SYS_CPU}};
@@ -63,7 +63,7 @@ static void give_up_on(struct stat_table *table, struct stat_event *event, const
 {
     event->is_from_rusage = event->usage_kind != NO_USAGE_KIND && may_use_rusage(table->options);
     if (!event->is_from_rusage) {
-        event->reason = formatted("%s", reason);
+        stat_reject_event(event, reason);
         return;
     }
     stat_add_note(table->plan, "what no counter could follow comes from wait4's rusage, which "
@@ -129,7 +129,7 @@ static struct probe *add_probe(struct stat_counters *counters, enum probe_kind k
     int set = PAPI_NULL;
 
     require(PAPI_create_eventset(&set), "cannot make an event set");
-    int status = aim(set, kind, id);
+    int status = aim(set, kind, id, table->options->user_only ? PAPI_DOM_USER : PAPI_DOM_ALL);
     if (status != PAPI_OK && kind == ON_THREAD && has_ended(id)) {
         PAPI_destroy_eventset(&set);
         return NULL;
@@ -216,7 +216,12 @@ struct stat_counters stat_counters_open(struct stat_table *table, pid_t command)
     const PAPI_component_info_t *backend = PAPI_get_component_info(0);
     struct stat_counters counters = {.table = table};
 
-    if (!(backend->available_domains & PAPI_DOM_KERNEL))
+    if (options->cpus.count && !backend->cpu)
+        errx(EXIT_FAILURE, "the %s backend cannot count whole CPUs; see 'tally doctor'",
+             backend->name);
+    if (options->user_only && strcmp(backend->name, "timer") == 0)
+        stat_add_note(table->plan, "the timer backend cannot leave out kernel mode");
+    if (!options->user_only && !(backend->available_domains & PAPI_DOM_KERNEL))
         stat_add_note(table->plan, "kernel mode is left out: it needs kernel.perf_event_paranoid "
                                    "1 or less, or CAP_PERFMON");
     if (stat_counts_command(options))
@@ -299,9 +304,9 @@ static long long nanoseconds_in(struct timeval time)
     return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
 }
 
-void stat_counters_add_rusage(struct stat_counters *counters, const struct rusage *usage)
+void stat_add_rusage(struct stat_table *table, const struct rusage *usage)
 {
-    const struct stat_plan *plan = counters->table->plan;
+    const struct stat_plan *plan = table->plan;
     const long long statistics[USAGE_KINDS] = {
         [USAGE_CPU_NS] = nanoseconds_in(usage->ru_utime) + nanoseconds_in(usage->ru_stime),
         [USAGE_FAULTS] = usage->ru_minflt + usage->ru_majflt,
@@ -312,8 +317,7 @@ void stat_counters_add_rusage(struct stat_counters *counters, const struct rusag
 
     for (size_t i = 0; i < plan->event_count; i++)
         if (plan->events[i].is_from_rusage)
-            stat_table_add(counters->table, 0, i, statistics[plan->events[i].usage_kind],
-                           TALLY_EXACT, 1);
+            stat_table_add(table, 0, i, statistics[plan->events[i].usage_kind], TALLY_EXACT, 1);
 }
 
 static void close_probe(struct probe *probe)

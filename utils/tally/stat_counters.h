@@ -21,7 +21,7 @@ void stat_counters_start(struct stat_counters *counters);
 void stat_counters_read(struct stat_counters *counters);
 
 /* Adds the events that only wait4 can tell. */
-void stat_counters_add_rusage(struct stat_counters *counters, const struct rusage *usage);
+void stat_add_rusage(struct stat_table *table, const struct rusage *usage);
 
 void stat_counters_close(struct stat_counters *counters);
 

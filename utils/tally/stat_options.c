@@ -36,6 +36,7 @@ static int read_arguments(int argc, char **argv, struct typed_options *typed)
         {'e', "events", "count these events", .argument = "LIST", .text = &typed->events},
         {'m', "metrics", "count these metrics; see 'tally list'", .argument = "LIST",
          .text = &typed->metrics},
+        {'u', "user", "count user mode only", .flag = &plain->user_only},
         {'p', "pid", "count these running processes", .argument = "LIST", .text = &typed->pids},
         {'a', "all-cpus", "count everything on all CPUs", .flag = &plain->all_cpus},
         {'C', "cpu", "count everything on these CPUs, such as 0,4-7", .argument = "LIST",

@@ -17,7 +17,7 @@ struct stat_options {
     char **command;         /* NULL if there is none */
     char *events, *metrics; /* lists for text_next_event */
     struct id_list pids, cpus;
-    bool all_cpus, per_thread, per_cpu, csv, json;
+    bool user_only, all_cpus, per_thread, per_cpu, csv, json;
     int interval_ms, interval_limit; /* 0 for none */
     int repeats;
     const char *output;

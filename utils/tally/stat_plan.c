@@ -158,6 +158,21 @@ static void add_usual_figures(struct stat_plan *plan)
                     add_figure(plan, &recipe.figures[i]);
 }
 
+/* A CPU's clock events run while it is idle too, so it would always seem fully busy. */
+static void drop_figures_of_cpu_time(struct stat_plan *plan)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < plan->figure_count; i++) {
+        const struct stat_figure *figure = &plan->figures[i];
+        int first = figure->formula.operand_count ? figure->events[0] : OPERAND_IS_TIME;
+
+        if (first == OPERAND_IS_TIME || plan->events[first].usage_kind != USAGE_CPU_NS)
+            plan->figures[kept++] = *figure;
+    }
+    plan->figure_count = kept;
+}
+
 struct stat_plan stat_make_plan(struct stat_options *options)
 {
     struct stat_plan plan = {0};
@@ -177,7 +192,17 @@ struct stat_plan stat_make_plan(struct stat_options *options)
         for (size_t i = 0; i < LENGTH_OF(default_events); i++)
             add_event(&plan, default_events[i]);
     add_usual_figures(&plan);
+    if (options->cpus.count)
+        drop_figures_of_cpu_time(&plan);
     return plan;
+}
+
+void stat_reject_event(struct stat_event *event, const char *reason)
+{
+    /* The library's reasons begin with the event's name, which the row has already. */
+    const char *rest = text_after(without_prefix(reason), without_prefix(event->name));
+
+    event->reason = formatted("%s", rest && text_after(rest, ": ") ? rest + 2 : reason);
 }
 
 void stat_add_note(struct stat_plan *plan, const char *note)

@@ -34,6 +34,9 @@ struct stat_plan {
 /* The library must have been started. Uses up the options' lists. */
 struct stat_plan stat_make_plan(struct stat_options *options);
 
+/* Marks the event as one that cannot be counted. */
+void stat_reject_event(struct stat_event *event, const char *reason);
+
 /* Something that the reader of the results must know. Each is kept once. */
 void stat_add_note(struct stat_plan *plan, const char *note);
 

@@ -1,0 +1,70 @@
+#!/bin/sh
+# Tests tally stat against a program whose instructions are known, on the emulated PMU.
+# shellcheck source=ctests/utils/lib.inc
+. "$(dirname "$0")/../utils/lib.inc"
+suite=tally/stat_pmu
+
+PASSES_PER_UNIT=65536
+BEFORE_EXEC=500 # at most this many instructions lie between the start of counting and the exec
+
+field() { awk -F, -v name="$1" -v column="$2" '$6 == name { print $column }' "$out"; }
+
+print_words() {
+    for word; do
+        for shift in 0 8 16 24; do printf %b "\\0$(printf %o $((word >> shift & 255)))"; done
+    done
+}
+
+# make_loop UNITS: writes the program $loop, and its instructions to $known. The guest has no compiler.
+make_loop() {
+    [ "${PMU_VM:-}" ] || skip "only the emulated PMU counts exactly"
+    need_instruction_counter
+    loop=$scratch/loop known=$((2 * $1 * PASSES_PER_UNIT + 3))
+    {
+        print_words 0x464c457f 0x10102 0 0 0xb70002 1 0x400078 0 64 0 0 0 0 0x380040 1 0 # ELF header
+        print_words 1 5 0 0 0x400000 0 0x400000 0 140 0 140 0 0x10000 0                  # its segment
+        print_words $((0xd2a00000 | $1 << 5)) # mov x0, UNITS << 16
+        print_words 0xf1000400 0x54ffffe1     # 1: subs x0, x0, 1; b.ne 1b
+        print_words 0xd2800ba8 0xd4000001     # mov x8, SYS_exit; svc 0
+    } >"$loop"
+    chmod +x "$loop"
+}
+
+instructions_are_exact() {
+    make_loop 10
+    run tally stat -o - --csv -u -m ipc "$loop"
+    expect_line '^,,,,figure,IPC,[0-9.]+,instructions/cycle,exact'
+    count=$(field PAPI_TOT_INS 7)
+    expect_between instructions "$count" $known $((known + BEFORE_EXEC))
+    excess=$((count - known))
+    make_loop 30
+    run tally stat -o - --csv -u -e PAPI_TOT_INS -r 3 "$loop"
+    expect_equal "the mean" "$(field PAPI_TOT_INS 7)" $((known + excess))
+    expect_equal "the deviation" "$(field PAPI_TOT_INS 12)" 0
+}
+
+oprofile_names_choose_the_mode() {
+    make_loop 10
+    run tally stat -o - --csv -e INST_RETIRED:0:0:1 "$loop"
+    expect_between instructions "$(field INST_RETIRED:0:0:1 7)" $known $((known + BEFORE_EXEC))
+}
+
+a_child_has_its_own_exact_row() {
+    make_loop 10
+    run tally stat -o - --csv -u --per-thread -e instructions sh -c "$loop; :"
+    # Between fork and exec the child runs the shell's code.
+    expect_between instructions "$(awk -F, '$4 == "loop" { print $7 }' "$out")" $known $((known + 50000))
+}
+
+events_that_do_not_fit_take_turns() {
+    make_loop 3000
+    events='r8 r08 r008 r0008 r00008 r000008 r0000008 r00000008 instructions'
+    run tally stat -o - --csv -u -e "$(echo "$events" | tr ' ' ,)" "$loop"
+    for event in $events; do
+        expect_line "^,,,,event,$event,[0-9]+,,scaled,0\\.[0-9]+,"
+        expect_between "$event" "$(field "$event" 7)" $((known * 95 / 100)) $((known * 105 / 100))
+    done
+}
+
+run_checks instructions_are_exact oprofile_names_choose_the_mode a_child_has_its_own_exact_row \
+    events_that_do_not_fit_take_turns
