@@ -33,6 +33,109 @@ PAPI_HOT_CALL int tally_read(int set, long long *values, enum tally_quality *qua
  */
 const char *tally_last_error(void);
 
+/*
+ * Sampling formats. A sampler gathers the samples of an event set in the kernel's buffers, with no
+ * signal, and hands them in batches to a format: a function that stores them as it likes.
+ *
+ * Each structure begins with its size, and grows only at its end. Skip records of unknown kinds.
+ */
+
+enum tally_record_kind {
+    TALLY_RECORD_EVENT = 1, /* how an event is sampled: first of all, and after each change */
+    TALLY_RECORD_SAMPLE = 2,
+    TALLY_RECORD_LOSS = 3,       /* records that did not fit in a buffer */
+    TALLY_RECORD_THROTTLE = 4,   /* the kernel stopped the event, for too many interrupts */
+    TALLY_RECORD_UNTHROTTLE = 5, /* it runs again */
+    TALLY_RECORD_MAPPING = 6,    /* this kind and the next three need TALLY_SAMPLE_TASKS */
+    TALLY_RECORD_NAME = 7,
+    TALLY_RECORD_FORK = 8, /* a new thread or process */
+    TALLY_RECORD_EXIT = 9
+};
+
+struct tally_record {
+    unsigned size;
+    enum tally_record_kind kind;
+    int event;               /* its position in the set */
+    int pid, tid, cpu;       /* -1 where there is none */
+    unsigned long long time; /* nanoseconds of CLOCK_MONOTONIC */
+    union {
+        struct {
+            unsigned long long period, frequency; /* one of them is 0 */
+            unsigned long long config;            /* with type, as for perf_event_open */
+            unsigned type;
+            int domain;
+        } event;
+        struct {
+            unsigned long long ip;
+            unsigned long long period;       /* how many events this sample stands for */
+            const unsigned long long *chain; /* innermost first, beginning with ip */
+            int depth, kernel_depth;         /* the first kernel_depth addresses are the kernel's */
+            int domain;                      /* of ip: PAPI_DOM_USER, _KERNEL or _OTHER */
+        } sample;
+        struct {
+            unsigned long long records;
+        } loss;
+        struct {
+            unsigned long long stream; /* the same in a THROTTLE and its UNTHROTTLE */
+        } throttle;
+        struct {
+            unsigned long long start, length, offset, inode;
+            const char *path;
+            unsigned device_major, device_minor;
+            unsigned protection, flags; /* as for mmap */
+        } mapping;
+        struct {
+            const char *text;
+            int is_exec; /* the process's earlier mappings are gone */
+        } name;
+        struct {
+            int pid, tid;
+        } parent; /* of FORK and EXIT */
+    } as;
+};
+
+/**
+ * The records, and all they point to, last until it returns. They are in order of time for each
+ * CPU, but not across CPUs. It must not drain or close its own sampler.
+ */
+typedef void tally_format(void *context, const struct tally_record *const *records, int count);
+
+enum tally_sampler_flag {
+    TALLY_SAMPLE_CALL_CHAINS = 1, /* by frame pointers */
+    TALLY_SAMPLE_TASKS = 2,       /* new executable mappings, names, forks and exits */
+    TALLY_SAMPLE_FROM_EXEC = 4    /* begin at the attached thread's next exec, and not at once */
+};
+
+struct tally_sampler_options {
+    unsigned size; /* sizeof(struct tally_sampler_options) */
+    unsigned flags;
+    tally_format *format;
+    void *context;
+    const unsigned long long *periods; /* events between samples, for each event; may be NULL */
+    unsigned frequency;    /* samples a second, for events whose period is 0; 0 means 1000 */
+    unsigned buffer_pages; /* of each buffer, a power of two; 0 means 512 KiB */
+};
+
+struct tally_sampler;
+
+/**
+ * Begins to sample the events of a stopped set, in its domain and scope. The sampler has counters
+ * of its own, and does not need the set afterwards. PAPI_ENOSUPP if the backend or the PMU cannot
+ * sample. A period that stays throttled is lengthened.
+ */
+int tally_sampler_open(int set, const struct tally_sampler_options *options,
+                       struct tally_sampler **sampler);
+
+/**
+ * Waits until a buffer is half full, a signal is handled or the time is over (-1 for no limit), and
+ * then gives the format all there is. Returns 1, or 0 once every sampled thread has ended, or an
+ * error. From any thread, one at a time.
+ */
+int tally_sampler_drain(struct tally_sampler *sampler, int timeout_ms);
+
+/** Stops, gives the format the last records and losses, and frees the sampler. */
+int tally_sampler_close(struct tally_sampler *sampler);
+
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif
