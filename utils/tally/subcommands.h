@@ -4,6 +4,7 @@
 
 int doctor_command(int argc, char **argv);
 int stat_command(int argc, char **argv);
+int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int list_command(int argc, char **argv);
 

@@ -1,0 +1,17 @@
+/*
+ * Tells the recorder where the program's code lies. New code is found when a sample lands in it:
+ * wrapping dlopen would change where that looks for libraries. Safe in signal handlers.
+ */
+#ifndef TALLY_PRELOAD_MAPPINGS_H
+#define TALLY_PRELOAD_MAPPINGS_H
+
+/* Sends any mappings that these addresses need and the recorder lacks. The first is the sample's.
+ */
+void mappings_cover(const unsigned long long *addresses, int count);
+
+/* For when addresses may come to mean other code. */
+void mappings_forget(void);
+
+void mappings_reset_after_fork(void);
+
+#endif

@@ -1,0 +1,133 @@
+#include "record_plan.h"
+
+#include "../common/options.h"
+#include "../common/program.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char digits[] = "0123456789";
+
+/* OProfile's architectural events, which need a unit mask under the same names elsewhere. */
+static const char *const oprofile_names[][2] = {
+    {"CPU_CLK_UNHALTED", "cycles"},   {"CPU_CYCLES", "cycles"},
+    {"INST_RETIRED", "instructions"}, {"UNHALTED_REFERENCE_CYCLES", "ref-cycles"},
+    {"LLC_MISSES", "cache-misses"},   {"LLC_REFS", "cache-references"},
+    {"BR_INST_RETIRED", "branches"},  {"BR_MISS_PRED_RETIRED", "branch-misses"},
+};
+
+unsigned long long period_argument(const char *what, const char *text)
+{
+    errno = 0;
+    long long period = strtoll(text, NULL, 10);
+
+    if (text[strspn(text, digits)] || errno || period < 1)
+        usage_error("%s takes a positive whole number, not '%s'", what, text);
+    return (unsigned long long)period;
+}
+
+/* The colon before the first field that is all digits, or NULL. */
+static char *find_count(char *text)
+{
+    for (char *colon = strchr(text, ':'); colon; colon = strchr(colon + 1, ':')) {
+        size_t length = strspn(colon + 1, digits);
+        if (length && (colon[1 + length] == ':' || !colon[1 + length]))
+            return colon;
+    }
+    return NULL;
+}
+
+static int level_field(const char *field, int level)
+{
+    if (field && strcmp(field, "0") != 0 && strcmp(field, "1") != 0)
+        usage_error("an event's kernel and user fields are 0 or 1, not '%s'", field);
+    return field && *field == '0' ? 0 : level;
+}
+
+static void name_event(struct planned_event *event, const char *name, const char *mask)
+{
+    char *end;
+    unsigned long number = strtoul(mask, &end, strncasecmp(mask, "0x", 2) == 0 ? 16 : 10);
+    int length;
+
+    if (*end) {
+        length = snprintf(event->name, sizeof event->name, "%s:%s", name, mask);
+    } else if (number) {
+        length = snprintf(event->name, sizeof event->name, "%s:0x%lx", name, number);
+    } else {
+        for (size_t i = 0; i < LENGTH_OF(oprofile_names); i++)
+            if (strcmp(name, oprofile_names[i][0]) == 0)
+                name = oprofile_names[i][1];
+        length = snprintf(event->name, sizeof event->name, "%s", name);
+    }
+    if (!*name || length >= (int)sizeof event->name)
+        usage_error("an event's name is empty or too long");
+}
+
+static void plan_event(struct planned_event *event, char *text)
+{
+    char *fields = find_count(text);
+    const char *mask = NULL;
+
+    if (fields) {
+        *fields++ = '\0';
+        event->period = period_argument("an event's count", strsep(&fields, ":"));
+        mask = strsep(&fields, ":");
+        int kernel = level_field(strsep(&fields, ":"), PAPI_DOM_KERNEL);
+        int user = level_field(strsep(&fields, ":"), PAPI_DOM_USER);
+        if (fields)
+            usage_error("an event has at most the fields name:count:unitmask:kernel:user");
+        if (!kernel && !user)
+            usage_error("'%s' leaves out both kernel and user mode", text);
+        event->domain = kernel && user ? 0 : kernel | user;
+    }
+    name_event(event, text, mask ? mask : "0");
+}
+
+/* Commas between the slashes of pmu/term,term/ belong to the name. */
+static size_t event_length(const char *list)
+{
+    size_t length = 0;
+
+    for (bool is_in_terms = false; list[length] && (is_in_terms || list[length] != ','); length++)
+        is_in_terms ^= list[length] == '/';
+    return length;
+}
+
+void plan_events(struct record_plan *plan, const char *list, unsigned long long default_period)
+{
+    do {
+        size_t length = event_length(list);
+        if (plan->event_count == MAX_RECORDED_EVENTS)
+            usage_error("at most %d events can be sampled", MAX_RECORDED_EVENTS);
+        char *text = memcpy(allocate(length + 1, 1), list, length);
+        struct planned_event *event = &plan->events[plan->event_count++];
+        event->period = default_period;
+        plan_event(event, text);
+        free(text);
+        list += length;
+    } while (*list++);
+}
+
+/* Whatever modifiers follow. */
+static bool is_named(const struct planned_event *event, const char *name)
+{
+    size_t length = strlen(name);
+
+    return strncasecmp(event->name, name, length) == 0 &&
+           (!event->name[length] || event->name[length] == ':');
+}
+
+bool is_cycles_event(const struct planned_event *event)
+{
+    return is_named(event, "cycles") || is_named(event, "cpu-cycles") ||
+           is_named(event, "perf::cycles") || is_named(event, "PAPI_TOT_CYC");
+}
+
+bool is_time_event(const struct planned_event *event)
+{
+    return is_named(event, "task-clock") || is_named(event, "cpu-clock") ||
+           is_named(event, "perf::task-clock") || is_named(event, "perf::cpu-clock");
+}
