@@ -84,6 +84,12 @@ repeats_end_at_a_failure() {
     expect_line '^,,,,note,.*ended early'
 }
 
+an_interrupted_repeat_is_left_out() {
+    run_with_status 143 tally stat -o - --csv -r 5 sh -c \
+        "mkdir $scratch/first || { kill -TERM \$PPID; exec sleep 60; }"
+    expect_equal runs "$(field page-faults 11)" 1
+}
+
 all_cpus_have_a_row_each() {
     need_whole_cpus
     run tally stat -o - --csv -a --per-cpu -e cpu-clock true
@@ -132,5 +138,6 @@ run_checks results_go_to_stderr_and_the_command_keeps_its_streams \
     the_command_inherits_nothing_extra exit_status_passes_through \
     a_signal_to_tally_ends_the_command_and_still_prints an_unavailable_event_is_a_row \
     the_command_does_not_run_if_nothing_counts a_metric_brings_events_and_figures \
-    intervals_stop_at_their_limit repeats_end_at_a_failure all_cpus_have_a_row_each \
-    all_cpus_are_summed missing_targets_are_named lost_output_is_a_failure bad_options_are_refused
+    intervals_stop_at_their_limit repeats_end_at_a_failure an_interrupted_repeat_is_left_out \
+    all_cpus_have_a_row_each all_cpus_are_summed missing_targets_are_named \
+    lost_output_is_a_failure bad_options_are_refused

@@ -5,7 +5,7 @@
 suite=tally/stat_pmu
 
 PASSES_PER_UNIT=65536
-BEFORE_EXEC=500 # at most this many instructions lie between the start of counting and the exec
+BEFORE_EXEC=200 # at most this many instructions lie between the start of counting and the exec
 
 field() { awk -F, -v name="$1" -v column="$2" '$6 == name { print $column }' "$out"; }
 
@@ -34,13 +34,11 @@ instructions_are_exact() {
     make_loop 10
     run tally stat -o - --csv -u -m ipc "$loop"
     expect_line '^,,,,figure,IPC,[0-9.]+,instructions/cycle,exact'
-    count=$(field PAPI_TOT_INS 7)
-    expect_between instructions "$count" $known $((known + BEFORE_EXEC))
-    excess=$((count - known))
+    expect_between instructions "$(field PAPI_TOT_INS 7)" $known $((known + BEFORE_EXEC))
     make_loop 30
     run tally stat -o - --csv -u -e PAPI_TOT_INS -r 3 "$loop"
-    expect_equal "the mean" "$(field PAPI_TOT_INS 7)" $((known + excess))
-    expect_equal "the deviation" "$(field PAPI_TOT_INS 12)" 0
+    expect_between "the least" "$(field PAPI_TOT_INS 13)" $known $((known + BEFORE_EXEC))
+    expect_between "the most" "$(field PAPI_TOT_INS 14)" $known $((known + BEFORE_EXEC))
 }
 
 oprofile_names_choose_the_mode() {

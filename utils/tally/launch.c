@@ -70,9 +70,10 @@ static _Noreturn void wait_and_exec(int channel, char **argv, const sigset_t *ma
     for (size_t i = 0; i < LENGTH_OF(forwarded); i++)
         sigaction(forwarded[i], &first_actions[i], NULL);
     sigaction(SIGCHLD, &first_child_action, NULL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
     if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || read(channel, &go, 1) != 1)
         _exit(EXIT_FAILURE);
+    /* Only now, so that an early Ctrl-C cannot take the child away while counters are opened. */
+    sigprocmask(SIG_SETMASK, mask, NULL);
     exec(argv[0], argv);
 
     int error = errno;

@@ -132,8 +132,11 @@ int stat_command(int argc, char **argv)
     while ((wait_status = run_once(&job)) == 0 && !launch_caught_signal() &&
            job.table.elapsed_ns.count < job.options.repeats)
         prepare_run(&job);
+    /* A run that was cut short would falsify the mean. */
+    if (launch_caught_signal() && job.table.elapsed_ns.count > 1)
+        job.table.elapsed_ns.count--;
     if (job.table.elapsed_ns.count < job.options.repeats)
-        stat_add_note(&job.plan, "the runs ended early, with one that failed or was interrupted");
+        stat_add_note(&job.plan, "the runs ended early, by a failure or a signal");
     if (!job.options.interval_ms)
         print_table(&job);
     if (job.has_lost_output && wait_status == 0)

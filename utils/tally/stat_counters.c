@@ -4,6 +4,7 @@
 #include "heap.h"
 #include "platform/files.h"
 #include "printable.h"
+#include "stat_backend.h"
 
 #include <dirent.h>
 #include <err.h>
@@ -102,7 +103,10 @@ static void fill(struct stat_counters *counters, struct probe *probe, enum probe
                 probe->positions[i] = probe->positions[twin];
         if (probe->positions[i] != NOT_IN_SET)
             continue;
-        int status = add_taking_turns_if_need_be(probe->set, event->code);
+        /* Asking is cheaper than a failed add, after which the set opens everything anew. */
+        int status = probe == counters->probes ? PAPI_query_event(event->code) : PAPI_OK;
+        if (status == PAPI_OK)
+            status = add_taking_turns_if_need_be(probe->set, event->code);
         if (status == PAPI_OK)
             probe->positions[i] = size++;
         else if (kind != ON_THREAD || !has_ended(probe->id))
@@ -213,21 +217,21 @@ static void aim_at_command(struct stat_counters *counters, pid_t command, bool c
 struct stat_counters stat_counters_open(struct stat_table *table, pid_t command)
 {
     const struct stat_options *options = table->options;
-    const PAPI_component_info_t *backend = PAPI_get_component_info(0);
+    bool can_inherit = stat_backend_inherits();
     struct stat_counters counters = {.table = table};
 
-    if (options->cpus.count && !backend->cpu)
+    if (options->cpus.count && !stat_backend_counts_cpus())
         errx(EXIT_FAILURE, "the %s backend cannot count whole CPUs; see 'tally doctor'",
-             backend->name);
-    if (options->user_only && strcmp(backend->name, "timer") == 0)
+             stat_backend_name());
+    if (options->user_only && strcmp(stat_backend_name(), "timer") == 0)
         stat_add_note(table->plan, "the timer backend cannot leave out kernel mode");
-    if (!options->user_only && !(backend->available_domains & PAPI_DOM_KERNEL))
+    if (!options->user_only && !stat_backend_counts_kernel())
         stat_add_note(table->plan, "kernel mode is left out: it needs kernel.perf_event_paranoid "
                                    "1 or less, or CAP_PERFMON");
     if (stat_counts_command(options))
-        aim_at_command(&counters, command, backend->inherit);
+        aim_at_command(&counters, command, can_inherit);
     for (size_t i = 0; i < options->pids.count; i++)
-        if (backend->inherit && !options->per_thread)
+        if (can_inherit && !options->per_thread)
             add_probe(&counters, ON_PROCESS, options->pids.each[i]);
         else
             add_each_thread(&counters, options->pids.each[i]);

@@ -4,6 +4,7 @@
 #include "../common/quoting.h"
 #include "heap.h"
 #include "printable.h"
+#include "stat_backend.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -77,7 +78,7 @@ static void print_title(const struct page *page)
         fputs(" all CPUs", stdout);
     else
         print_ids(" CPU ", &options->cpus);
-    printf(" (%s backend", PAPI_get_component_info(0)->name);
+    printf(" (%s backend", stat_backend_name());
     if (page->runs > 1)
         printf("; mean and standard deviation of %d runs", page->runs);
     puts(")\n");
@@ -294,7 +295,7 @@ static void print_document(const struct page *page)
     json_put(document, "command", command);
     json_put(document, "pids", ids_json(&options->pids));
     json_put(document, "cpus", ids_json(&options->cpus));
-    json_put(document, "backend", json_text(PAPI_get_component_info(0)->name));
+    json_put(document, "backend", json_text(stat_backend_name()));
     json_put(document, "runs", json_integer(page->runs));
     json_put(document, "elapsed", row_json(page, &elapsed));
     json_put(document, "events", events);

@@ -68,9 +68,8 @@ static void describe_event(struct stat_event *event)
     const char *unit = "";
 
     if (!event->reason && PAPI_get_event_info(event->code, &info) == PAPI_OK) {
-        const PAPI_component_info_t *component = PAPI_get_component_info(info.component_index);
-
-        event->is_machine_wide = component && strcmp(component->name, "perf_event_uncore") == 0;
+        event->is_machine_wide =
+            info.component_index == PAPI_get_component_index("perf_event_uncore");
         if (!units_split(info.units, &event->scale, &unit)) {
             event->scale = 1;
             unit = info.units;
