@@ -9,18 +9,20 @@
 
 enum { CAUSE_SIZE = 2 * PAPI_HUGE_STR_LEN };
 
-static const PAPI_component_info_t *backend(void)
-{
-    const PAPI_component_info_t *info = PAPI_get_component_info(0);
-
-    if (!info)
-        errx(1, "%s", tally_last_error());
-    return info;
-}
-
+/* Not by PAPI_get_component_info, which takes the time to try every event. */
 bool kernel_can_sample(void)
 {
-    return strcmp(backend()->name, "perf_event") == 0 && !backend()->disabled;
+    return PAPI_get_component_index("perf_event") == 0;
+}
+
+static int visible_levels(int set)
+{
+    PAPI_option_t option = {.domain = {.eventset = set, .domain = PAPI_DOM_ALL}};
+
+    if (PAPI_set_opt(PAPI_DOMAIN, &option) != PAPI_OK ||
+        PAPI_get_opt(PAPI_DOMAIN, &option) != PAPI_OK)
+        return PAPI_DOM_USER;
+    return option.domain.domain & (PAPI_DOM_USER | PAPI_DOM_KERNEL);
 }
 
 static int choose_scope(int set, const struct record_plan *plan)
@@ -41,7 +43,7 @@ static int choose_scope(int set, const struct record_plan *plan)
 /* The first event's levels are the set's, since a preset takes no modifier. */
 static int add_events(int set, const struct record_plan *plan, char *cause)
 {
-    int usual = backend()->available_domains & (PAPI_DOM_USER | PAPI_DOM_KERNEL);
+    int usual = visible_levels(set);
     int shared = plan->events[0].domain ? plan->events[0].domain : usual;
     int status =
         PAPI_set_opt(PAPI_DOMAIN, &(PAPI_option_t){.domain = {.eventset = set, .domain = shared}});
