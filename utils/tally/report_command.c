@@ -2,6 +2,7 @@
 #include "../common/options.h"
 #include "../common/program.h"
 #include "printable.h"
+#include "profile_command.h"
 #include "report_formats.h"
 #include "report_merge.h"
 #include "subcommands.h"
@@ -69,25 +70,38 @@ int report_command(int argc, char **argv)
 {
     bool is_asked[FORMAT_COUNT] = {false}, is_flat = false;
     const char *output = NULL;
+    struct profile_request profile = {0};
     const struct utility_option options[] = {
-        {0, "csv", "print a row for each region and metric", .flag = &is_asked[AS_CSV]},
+        {0, "csv", "print CSV", .flag = &is_asked[AS_CSV]},
         JSON_OPTION(&is_asked[AS_JSON]),
-        {0, "html", "print a page with the tree, bars and a heat map", .flag = &is_asked[AS_HTML]},
+        {0, "html", "print a page: tree and heat map, or flame graph", .flag = &is_asked[AS_HTML]},
         {0, "flat", "merge regions by name, whatever their call path", .flag = &is_flat},
         {'o', "output", "write to FILE; its suffix gives the default format", .argument = "FILE",
          .text = &output},
+        PROFILE_OPTIONS(profile),
         {0}};
     const struct utility utility = {
-        "Merges the region reports of all threads and ranks, by default from " REPORT_FOLDER ".",
+        "Merges the region reports of all threads and ranks, by default from " REPORT_FOLDER ".\n"
+        "Or shows where the samples of a recording fell, by default those of " DEFAULT_RECORDING
+        ".",
         "[DIR|FILE...]", options};
     int first_operand = parse_options(&utility, argc, argv);
+
+    if (asks_for_profile(&profile, argv + first_operand)) {
+        profile.as_csv = is_asked[AS_CSV];
+        profile.as_json = is_asked[AS_JSON];
+        profile.as_html = is_asked[AS_HTML];
+        profile.is_flat = is_flat;
+        profile.output = output;
+        return report_profile(&profile, argv + first_operand);
+    }
     const struct format *format = choose_format(is_asked, output);
     struct inputs inputs = {0};
     struct call_tree tree;
 
     if (first_operand == argc && access(REPORT_FOLDER, F_OK) != 0)
         errx(EXIT_FAILURE, "there is no " REPORT_FOLDER " here; run a program that has regions, "
-                           "or name the folder of its reports");
+                           "or name the folder of its reports or a recording");
     tree_start(&tree, is_flat);
     if (first_operand == argc)
         add_operand(&tree, &inputs, REPORT_FOLDER);

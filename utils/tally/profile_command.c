@@ -1,0 +1,177 @@
+#include "profile_command.h"
+
+#include "../common/options.h"
+#include "../common/program.h"
+#include "printable.h"
+#include "profile_formats.h"
+#include "profile_summary.h"
+#include "report_inputs.h"
+
+#include <err.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { AS_TEXT, AS_CSV, AS_JSON, AS_HTML, AS_FOLDED, FORMAT_COUNT };
+
+static const struct format {
+    const char *suffix;
+    void (*print)(const struct profile_report *report);
+    bool has_rows, has_notes;
+} formats[] = {[AS_TEXT] = {".txt", print_profile_as_text, true, true},
+               [AS_CSV] = {".csv", print_profile_as_csv, true, false},
+               [AS_JSON] = {".json", print_profile_as_json, true, true},
+               [AS_HTML] = {".html", print_profile_as_html, false, true},
+               [AS_FOLDED] = {".folded", print_profile_as_folded, false, false}};
+
+static bool is_recording(const char *path)
+{
+    struct stat status;
+    char magic[MAGIC_SIZE];
+    FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+
+    if (!stream)
+        return false;
+    bool has_magic = fread(magic, sizeof magic, 1, stream) == 1 && is_perf_magic(magic);
+    fclose(stream);
+    return has_magic;
+}
+
+bool asks_for_profile(const struct profile_request *request, char *const *operands)
+{
+    if (request->view || request->event || request->top || request->debug_folder ||
+        request->as_folded)
+        return true;
+    if (!*operands)
+        return access(REPORT_FOLDER, F_OK) != 0 && access(DEFAULT_RECORDING, F_OK) == 0;
+    for (; *operands; operands++)
+        if (is_recording(*operands) || strcmp(basename(*operands), DEFAULT_RECORDING) == 0)
+            return true;
+    return false;
+}
+
+static _Noreturn void give_up(const char *action, const char *path, const char *cause)
+{
+    errx(EXIT_FAILURE, "cannot %s %s: %s", action, printable(path, PRINTABLE_WHOLE, NULL), cause);
+}
+
+static const struct format *choose_format(const struct profile_request *request)
+{
+    const bool is_asked[FORMAT_COUNT] = {[AS_CSV] = request->as_csv,
+                                         [AS_JSON] = request->as_json,
+                                         [AS_HTML] = request->as_html,
+                                         [AS_FOLDED] = request->as_folded};
+    const char *suffix = request->output ? strrchr(request->output, '.') : NULL;
+    const struct format *asked = NULL, *implied = &formats[AS_TEXT];
+
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (is_asked[i] && asked)
+            usage_error("give only one of --csv, --json, --html and --folded");
+        if (is_asked[i])
+            asked = &formats[i];
+        if (suffix && strcasecmp(suffix, formats[i].suffix) == 0)
+            implied = &formats[i];
+    }
+    return asked ? asked : implied;
+}
+
+static enum view_kind choose_view(const char *name)
+{
+    for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
+        if (!name || strcmp(name, view_names[kind]) == 0)
+            return kind;
+    usage_error("--by takes symbol, image, thread, line or calls, not '%s'",
+                printable(name, PRINTABLE_WHOLE, NULL));
+}
+
+/* Without is_exact, "cycles" also names "cycles:u". */
+static bool is_called(const struct event_profile *event, const char *wanted, bool is_exact)
+{
+    char *name = recorded_event_name(event->recorded);
+    size_t length = strlen(wanted);
+    bool is_same =
+        strncmp(name, wanted, length) == 0 && (!name[length] || (!is_exact && name[length] == ':'));
+
+    free(name);
+    return is_same;
+}
+
+static const struct event_profile *choose_event(const struct profile *profile, const char *wanted)
+{
+    const struct event_profile *events = profile->events;
+    size_t count = profile->file.event_count;
+
+    for (size_t i = 0; i < count; i++)
+        if (wanted ? is_called(&events[i], wanted, true) : events[i].all.samples > 0)
+            return &events[i];
+    if (!wanted)
+        return events;
+    for (size_t i = 0; i < count; i++)
+        if (is_called(&events[i], wanted, false))
+            return &events[i];
+    errx(EXIT_FAILURE, "the recording has no event '%s'; a report without --event names them",
+         printable(wanted, PRINTABLE_WHOLE, NULL));
+}
+
+static void read_recording(struct profile *profile, const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        give_up("read", path, "a recording must be a regular file");
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        give_up("read", path, strerror(errno));
+    if (!profile_read(profile, stream))
+        give_up("read", path, profile->file.error);
+    fclose(stream);
+}
+
+static void use_debug_folder(const char *folder)
+{
+    char *absolute = realpath(folder, NULL); /* libdw takes others as relative to each image */
+
+    if (!absolute)
+        give_up("use", folder, strerror(errno));
+    add_debug_folder(absolute);
+    free(absolute);
+}
+
+int report_profile(const struct profile_request *request, char *const *operands)
+{
+    const char *path = *operands ? *operands : DEFAULT_RECORDING;
+    const struct format *format = choose_format(request);
+    enum view_kind view = choose_view(request->view);
+    int most_rows = number_argument("--top", request->top, 1, INT_MAX, INT_MAX);
+    struct profile profile;
+
+    if (*operands && operands[1])
+        usage_error("a recording is reported alone; name one file");
+    if (request->is_flat)
+        usage_error("--flat is for region reports");
+    if (!format->has_rows && (request->view || request->top))
+        usage_error("--html and --folded show whole stacks, so they take no --by or --top");
+    if (request->output && is_recording(request->output))
+        usage_error("the output would overwrite a recording");
+    if (request->debug_folder)
+        use_debug_folder(request->debug_folder);
+    read_recording(&profile, path);
+
+    struct profile_report report = {.event = choose_event(&profile, request->event)};
+    if (view == BY_CALLS && !(report.event->recorded->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+        errx(EXIT_FAILURE, "the recording has no call stacks; record with -g");
+    if (format->has_rows)
+        view_build(&report.view, report.event, view, (size_t)most_rows);
+    report.summary = profile_summary(&profile, report.event, path);
+    if (request->output && !freopen(request->output, "w", stdout))
+        give_up("write", request->output, strerror(errno));
+    if (!format->has_notes)
+        print_profile_notes(&report, stderr, "tally report: ");
+    format->print(&report);
+    json_decref(report.summary);
+    view_free(&report.view);
+    profile_free(&profile);
+    return finish_program();
+}

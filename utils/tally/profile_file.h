@@ -1,0 +1,75 @@
+/* The perf.data container: its header, its events and the sequence of its records. */
+#ifndef TALLY_COMMAND_PROFILE_FILE_H
+#define TALLY_COMMAND_PROFILE_FILE_H
+
+#include "profile_table.h"
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum { MAGIC_SIZE = 8 };
+
+struct build_id {
+    uint8_t bytes[20];
+    uint32_t size; /* 0 if unknown */
+};
+
+struct recorded_event {
+    struct perf_event_attr attr;
+    const char *name; /* NULL if the file has none */
+};
+
+struct perf_file {
+    FILE *stream;
+    uint64_t size, data_start, data_end, position;
+    struct recorded_event *events;
+    size_t event_count;
+    struct table texts, event_ids, build_ids;
+    bool is_cut;     /* something is missing at the end */
+    bool has_no_end; /* the records run into the cut */
+    char *error;     /* the first reason to give up */
+    uint8_t *record_body;
+};
+
+/* Bytes that are taken from the front. Taking too many gives zeros, and sets is_overrun. */
+struct cursor {
+    const uint8_t *next;
+    size_t left;
+    bool is_overrun;
+};
+
+struct raw_record {
+    struct perf_event_header header;
+    uint64_t position;
+    struct cursor body; /* valid until the next record is read */
+};
+
+struct cursor take_bytes(struct cursor *cursor, uint64_t size);
+uint64_t take_u64(struct cursor *cursor);
+uint32_t take_u32(struct cursor *cursor);
+
+/* The text that the bytes start with. Without a terminator it is "", and they are overrun. */
+const char *text_at(struct cursor *cursor);
+
+/* Also true for the kinds of perf.data that are refused. */
+bool is_perf_magic(const char magic[MAGIC_SIZE]);
+
+/* The stream must be able to seek. Call perf_file_free whatever the result. */
+bool perf_file_open(struct perf_file *file, FILE *stream);
+void perf_file_free(struct perf_file *file);
+
+void perf_file_rewind(struct perf_file *file);
+
+/* False at the end, at a cut, or once there is an error. */
+bool perf_file_next(struct perf_file *file, struct raw_record *record);
+
+/* Keeps the first error. Returns false. */
+bool perf_file_fail(struct perf_file *file, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+bool perf_file_event_of(const struct perf_file *file, uint64_t id, size_t *event);
+struct build_id perf_file_build_id(struct perf_file *file, const char *path);
+
+#endif

@@ -1,0 +1,173 @@
+#include "profile_summary.h"
+
+#include "../common/json_output.h"
+#include "../common/program.h"
+#include "heap.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { TIMER_MARK = 0x54414c4c /* "TALL", in sig_data */ };
+enum source { SOURCE_COUNTER, SOURCE_CLOCK, SOURCE_TIMER, SOURCE_KERNEL_EVENT };
+
+static const struct {
+    const char *name, *prose;
+} sources[] = {[SOURCE_COUNTER] = {"counter", "counter overflow"},
+               [SOURCE_CLOCK] = {"clock", "the kernel's clock"},
+               [SOURCE_TIMER] = {"timer", "a POSIX CPU timer"},
+               [SOURCE_KERNEL_EVENT] = {"software", "a software event of the kernel"}};
+
+static enum source source_of(const struct perf_event_attr *attr)
+{
+    if (attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT)
+        return SOURCE_KERNEL_EVENT;
+    if (attr->type != PERF_TYPE_SOFTWARE)
+        return SOURCE_COUNTER;
+    if (attr->config == PERF_COUNT_SW_TASK_CLOCK)
+        return attr->sig_data == TIMER_MARK ? SOURCE_TIMER : SOURCE_CLOCK;
+    return attr->config == PERF_COUNT_SW_CPU_CLOCK ? SOURCE_CLOCK : SOURCE_KERNEL_EVENT;
+}
+
+char *recorded_event_name(const struct recorded_event *event)
+{
+    static const char *const hardware[] = {"cycles",       "instructions", "cache-references",
+                                           "cache-misses", "branches",     "branch-misses"};
+    static const char *const software[] = {"cpu-clock",        "task-clock",     "page-faults",
+                                           "context-switches", "cpu-migrations", "minor-faults",
+                                           "major-faults"};
+    uint64_t config = event->attr.config;
+
+    if (event->name)
+        return formatted("%s", event->name);
+    if (event->attr.type == PERF_TYPE_HARDWARE && config < LENGTH_OF(hardware))
+        return formatted("%s", hardware[config]);
+    if (event->attr.type == PERF_TYPE_SOFTWARE && config < LENGTH_OF(software))
+        return formatted("%s", software[config]);
+    return formatted("type=%u,config=0x%" PRIx64, event->attr.type, config);
+}
+
+/* Takes over the text. */
+static json_t *json_taking(char *text)
+{
+    json_t *string = json_text(text);
+
+    free(text);
+    return string;
+}
+
+static void put_number(json_t *object, const char *key, uint64_t number)
+{
+    json_put(object, key, json_integer(number > INT64_MAX ? INT64_MAX : (json_int_t)number));
+}
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void note_gaps(json_t *notes, const struct profile *profile,
+                      const struct event_profile *event)
+{
+    if (profile->file.is_cut)
+        json_push(notes,
+                  json_taking(formatted(
+                      "The recording was cut short; its records were read up to byte %" PRIu64 ".",
+                      profile->file.position)));
+    if (profile->lost_records)
+        json_push(notes,
+                  json_taking(formatted("Lost %" PRIu64
+                                        " record%s to a full buffer; the figures leave them out.",
+                                        profile->lost_records, plural(profile->lost_records))));
+    if (profile->lost_samples)
+        json_push(notes, json_taking(formatted(
+                             "The kernel counted %" PRIu64 " lost sample%s%s.",
+                             profile->lost_samples, plural(profile->lost_samples),
+                             profile->lost_records ? ", which may be among those records" : "")));
+    if (event->throttle_count)
+        json_push(notes, json_taking(formatted("The kernel throttled the event %" PRIu64
+                                               " time%s, for %.3f ms in all%s; nothing was "
+                                               "sampled meanwhile.",
+                                               event->throttle_count, plural(event->throttle_count),
+                                               (double)event->throttled_ns / 1e6,
+                                               event->unreleased_count
+                                                   ? " and for a time whose end was not recorded"
+                                                   : "")));
+}
+
+static void note_periods(json_t *notes, const struct event_profile *event)
+{
+    const struct perf_event_attr *attr = &event->recorded->attr;
+
+    if (attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD))
+        json_push(notes, json_text("The samples have no periods, so each weighs 1."));
+    if (event->lengthened_samples)
+        json_push(notes, json_taking(formatted(
+                             "The period was lengthened%s from %" PRIu64 " to as much as %" PRIu64
+                             " in %" PRIu64 " sample%s; each weighs its own period.",
+                             source_of(attr) == SOURCE_TIMER ? " by the timer's resolution" : "",
+                             (uint64_t)attr->sample_period, event->longest_period,
+                             event->lengthened_samples, plural(event->lengthened_samples))));
+}
+
+static void note_what_is_not_shown(json_t *notes, const struct profile *profile,
+                                   const struct event_profile *event)
+{
+    for (size_t i = 0; i < profile->images.count; i++) {
+        const struct image *image = profile->images.items[i];
+        if (image->problem)
+            json_push(notes, json_taking(formatted("No symbols for %s: %s.", image->key.path,
+                                                   image->problem)));
+    }
+    for (size_t i = 0; i < profile->file.event_count; i++) {
+        const struct event_profile *other = &profile->events[i];
+        if (other == event || !other->all.samples)
+            continue;
+        char *name = recorded_event_name(other->recorded);
+        json_push(notes, json_taking(formatted(
+                             "The file also has %" PRIu64 " sample%s of %s%s; --event shows them.",
+                             other->all.samples, plural(other->all.samples), name,
+                             other->throttle_count ? ", which was throttled" : "")));
+        free(name);
+    }
+}
+
+json_t *profile_summary(const struct profile *profile, const struct event_profile *event,
+                        const char *path)
+{
+    const struct perf_event_attr *attr = &event->recorded->attr;
+    json_t *summary = must_have(json_object()), *notes = must_have(json_array());
+    enum source source = source_of(attr);
+    bool is_time = source == SOURCE_CLOCK || source == SOURCE_TIMER;
+    char *name = recorded_event_name(event->recorded);
+    char *whole = is_time ? formatted("%.3f s", (double)event->all.weight / 1e9)
+                          : formatted("%" PRIu64 " events", event->all.weight);
+
+    json_put(summary, "file", json_text(path));
+    json_put(summary, "event", json_text(name));
+    json_put(summary, "source", json_text(sources[source].name));
+    json_put(summary, "unit", json_text(is_time ? "ns" : "events"));
+    json_put(
+        summary, "description",
+        json_taking(formatted("%" PRIu64 " sample%s of %s (%s), from %s", event->all.samples,
+                              plural(event->all.samples), name, whole, sources[source].prose)));
+    put_number(summary, "samples", event->all.samples);
+    put_number(summary, "weight", event->all.weight);
+    put_number(summary, attr->freq ? "requested_frequency" : "requested_period",
+               attr->sample_period);
+    put_number(summary, "shortest_period", event->shortest_period);
+    put_number(summary, "longest_period", event->longest_period);
+    put_number(summary, "lengthened_samples", event->lengthened_samples);
+    put_number(summary, "lost_records", profile->lost_records);
+    put_number(summary, "lost_samples", profile->lost_samples);
+    put_number(summary, "throttles", event->throttle_count);
+    put_number(summary, "unreleased_throttles", event->unreleased_count);
+    put_number(summary, "throttled_ns", event->throttled_ns);
+    json_put(summary, "cut_short", json_boolean(profile->file.is_cut));
+    note_gaps(notes, profile, event);
+    note_periods(notes, event);
+    note_what_is_not_shown(notes, profile, event);
+    json_put(summary, "notes", notes);
+    free(whole);
+    free(name);
+    return summary;
+}
