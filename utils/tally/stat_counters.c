@@ -103,8 +103,9 @@ static void fill(struct stat_counters *counters, struct probe *probe, enum probe
                 probe->positions[i] = probe->positions[twin];
         if (probe->positions[i] != NOT_IN_SET)
             continue;
-        /* Asking is cheaper than a failed add, after which the set opens everything anew. */
-        int status = probe == counters->probes ? PAPI_query_event(event->code) : PAPI_OK;
+        /* Presets are often missing, and after a failed add the set opens everything anew. */
+        bool asks_first = probe == counters->probes && IS_PRESET(event->code);
+        int status = asks_first ? PAPI_query_event(event->code) : PAPI_OK;
         if (status == PAPI_OK)
             status = add_taking_turns_if_need_be(probe->set, event->code);
         if (status == PAPI_OK)
