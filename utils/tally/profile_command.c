@@ -9,6 +9,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -124,6 +125,7 @@ static void read_recording(struct profile *profile, const char *path)
     FILE *stream = fopen(path, "re");
     if (!stream)
         give_up("read", path, strerror(errno));
+    __fsetlocking(stream, FSETLOCKING_BYCALLER); /* a lock would cost more than a record */
     if (!profile_read(profile, stream))
         give_up("read", path, profile->file.error);
     fclose(stream);

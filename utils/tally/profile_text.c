@@ -108,7 +108,8 @@ void print_profile_as_text(const struct profile_report *report)
     print_safely(stdout, ": ", json_string_value(json_object_get(report->summary, "description")));
     putchar('\n');
     print_profile_notes(report, stdout, "Note: ");
-    for (size_t i = 0; i < view->rows.count; i++) {
+    /* A caller or callee may be any row, shown or not. */
+    for (size_t i = 0; i < (view->kind == BY_CALLS ? view->rows.count : view->shown_count); i++) {
         const struct view_row *row = view->rows.items[i];
         widen_for(&widths.image, row->key.image);
         widen_for(&widths.line, row->key.line);
