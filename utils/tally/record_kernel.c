@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-enum { CAUSE_SIZE = 2 * PAPI_HUGE_STR_LEN };
+enum { CAUSE_SIZE = PAPI_HUGE_STR_LEN };
 
 /* Not by PAPI_get_component_info, which takes the time to try every event. */
 bool kernel_can_sample(void)
@@ -41,7 +41,7 @@ static int choose_scope(int set, const struct record_plan *plan)
 }
 
 /* The first event's levels are the set's, since a preset takes no modifier. */
-static int add_events(int set, const struct record_plan *plan, char *cause)
+static int add_events(int set, const struct record_plan *plan)
 {
     int usual = visible_levels(set);
     int shared = plan->events[0].domain ? plan->events[0].domain : usual;
@@ -58,8 +58,6 @@ static int add_events(int set, const struct record_plan *plan, char *cause)
                  : domain == PAPI_DOM_KERNEL ? ":k"
                                              : ":uk");
         status = PAPI_add_named_event(set, name);
-        if (status != PAPI_OK)
-            snprintf(cause, CAUSE_SIZE, "%s: %s", event->name, failure_cause(status));
     }
     return status;
 }
@@ -69,16 +67,15 @@ static int try_plan(const struct record_plan *plan, const struct tally_sampler_o
 {
     int set = PAPI_NULL, status;
 
-    *cause = '\0';
     require(PAPI_create_eventset(&set), "create an event set");
     status = PAPI_assign_eventset_component(set, 0);
     if (status == PAPI_OK)
         status = choose_scope(set, plan);
     if (status == PAPI_OK)
-        status = add_events(set, plan, cause);
+        status = add_events(set, plan);
     if (status == PAPI_OK)
         status = tally_sampler_open(set, options, sampler);
-    if (status != PAPI_OK && !*cause)
+    if (status != PAPI_OK)
         snprintf(cause, CAUSE_SIZE, "%s", failure_cause(status));
     PAPI_cleanup_eventset(set);
     PAPI_destroy_eventset(&set);
