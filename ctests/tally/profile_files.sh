@@ -85,6 +85,9 @@ refusals_give_the_cause() {
     expect_refusal 'write([bytes(8)])' 'record at byte 256 has a size of 0'
     expect_refusal 'write([sample([A])]); overwrite(304, pack("Q", 2**61))' 'too short'
     expect_refusal 'write([sample([A], 2**63)])' 'too long a period'
+    mkdir folder && mv perf.data folder/data
+    run_with_status 1 tally report folder
+    expect_error 'record without --threads'
 }
 
 names_stay_text_and_the_input_stays_whole() {

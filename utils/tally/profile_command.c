@@ -2,6 +2,7 @@
 
 #include "../common/options.h"
 #include "../common/program.h"
+#include "heap.h"
 #include "printable.h"
 #include "profile_formats.h"
 #include "profile_summary.h"
@@ -40,6 +41,15 @@ static bool is_recording(const char *path)
     return has_magic;
 }
 
+static bool is_recording_folder(const char *path)
+{
+    char *head = formatted("%s/data", path);
+    bool has_head = is_recording(head);
+
+    free(head);
+    return has_head;
+}
+
 bool asks_for_profile(const struct profile_request *request, char *const *operands)
 {
     if (request->view || request->event || request->top || request->debug_folder ||
@@ -48,7 +58,8 @@ bool asks_for_profile(const struct profile_request *request, char *const *operan
     if (!*operands)
         return access(REPORT_FOLDER, F_OK) != 0 && access(DEFAULT_RECORDING, F_OK) == 0;
     for (; *operands; operands++)
-        if (is_recording(*operands) || strcmp(basename(*operands), DEFAULT_RECORDING) == 0)
+        if (is_recording(*operands) || is_recording_folder(*operands) ||
+            strcmp(basename(*operands), DEFAULT_RECORDING) == 0)
             return true;
     return false;
 }
@@ -120,6 +131,8 @@ static void read_recording(struct profile *profile, const char *path)
 {
     struct stat status;
 
+    if (is_recording_folder(path))
+        give_up("read", path, "it is a folder of recordings; record without --threads");
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         give_up("read", path, "a recording must be a regular file");
     FILE *stream = fopen(path, "re");
