@@ -3,6 +3,8 @@
 #define TALLY_COMMAND_SUBCOMMANDS_H
 
 int doctor_command(int argc, char **argv);
+int stat_command(int argc, char **argv);
+int record_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int list_command(int argc, char **argv);
 
