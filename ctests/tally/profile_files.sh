@@ -102,8 +102,6 @@ names_stay_text_and_the_input_stays_whole() {
 }
 
 the_flame_graph_zooms_and_searches() {
-    local browser
-    browser=$(command -v chromium || command -v chromium-browser) || skip "Chromium is not installed"
     recording 'write(STACKS + [lost(3), comm(HOSTILE, pid=2), sample([A], 1000, pid=2)])'
     run tally report -o page.html
     cat >>page.html <<'HTML'
@@ -134,10 +132,7 @@ try {
 }
 </script>
 HTML
-    # The sandbox needs privileges that containers lack. No name resolves: the page must not need any.
-    HOME=$PWD run timeout 120 "$browser" --headless --no-sandbox --disable-gpu \
-        --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' \
-        --user-data-dir="$PWD/profile" --dump-dom "file://$PWD/page.html"
+    run_in_chromium "file://$PWD/page.html"
     expect_equal "the verdict" "$(grep -oP '<body data-verdict="\K[^"]*' "$out")" passed
 }
 

@@ -5,8 +5,6 @@
 
 # in_browser [FRAGMENT] <SCRIPT: runs the script after the page's own, and checks its expectations.
 in_browser() {
-    local browser
-    browser=$(command -v chromium || command -v chromium-browser) || skip "Chromium is not installed"
     run tally report -o page.html
     cat >>page.html <<HTML
 <script>
@@ -25,13 +23,7 @@ $(cat)
 }
 </script>
 HTML
-    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-        --disable-background-networking --disable-component-update)
-    # Chromium does not start as root with its sandbox on.
-    [ "$(id -u)" -ne 0 ] || flags+=(--no-sandbox)
-    # No name resolves: the page must not need any.
-    HOME=$PWD run timeout 120 "$browser" "${flags[@]}" --host-resolver-rules='MAP * ~NOTFOUND' \
-        --user-data-dir="$PWD/profile" --dump-dom "file://$PWD/page.html${1:-}"
+    run_in_chromium "file://$PWD/page.html${1:-}"
     expect_equal "the verdict" "$(grep -oP '<body data-verdict="\K[^"]*' "$out")" passed
 }
 

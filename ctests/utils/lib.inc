@@ -43,6 +43,16 @@ run_with_status() {
 
 run() { run_with_status 0 "$@"; }
 
+# run_in_chromium URL: the page's document, after its scripts ran, goes to $out.
+run_in_chromium() {
+    browser=$(command -v chromium || command -v chromium-browser) || skip "Chromium is not installed"
+    # It does not start as root with its sandbox on. No name resolves: a page must not need any.
+    [ "$(id -u)" -ne 0 ] || set -- --no-sandbox "$@"
+    run env HOME="$PWD" timeout 120 "$browser" --headless --disable-gpu --disable-quic --no-first-run \
+        --disable-sync --disable-background-networking --disable-component-update \
+        --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$PWD/browser" --dump-dom "$@"
+}
+
 # The timer backend counts the same on every machine, so its output can be pinned.
 run_on_timer() { run env TALLY_BACKEND=timer "$@"; }
 

@@ -18,7 +18,7 @@ static const struct subcommand {
     {"doctor", doctor_command, "say what this machine can count, and check its counters"},
     {"stat", stat_command, "count events in a command, in running processes or on CPUs"},
     {"record", record_command, "sample where the events of a program happen"},
-    {"report", report_command, "merge the region reports of all threads and ranks"},
+    {"report", report_command, "merge region reports, or show where a recording's samples fell"},
     {"list", list_command, "list the metrics and the events of this machine"},
 };
 
