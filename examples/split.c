@@ -7,27 +7,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LIGHT_STEPS = 250000, HEAVY_STEPS = 3 * LIGHT_STEPS };
+enum { MILLION = 1000000, LONGEST_ROUND = 2 * MILLION };
 
 /* The volatile state keeps the compiler from shortening the loops, and gives each a stack frame. */
-__attribute__((noinline)) static uint64_t heavy(uint64_t seed)
+__attribute__((noinline)) static uint64_t heavy(uint64_t seed, long long steps)
 {
     volatile uint64_t state = seed;
     uint64_t value = state;
 
-    for (int step = 0; step < HEAVY_STEPS; step++)
+    for (long long step = 0; step < steps; step++)
         value = value * value + 1;
     state = value;
     return state;
 }
 
-__attribute__((noinline)) static uint64_t light(uint64_t seed)
+__attribute__((noinline)) static uint64_t light(uint64_t seed, long long steps)
 {
     volatile uint64_t state = seed;
     uint64_t value = state;
 
-    for (int step = 0; step < LIGHT_STEPS; step++)
-        value = value * value + 1;
+    for (long long step = 0; step < steps; step++)
+        value = value * value + 3; /* not 1, or the compiler would merge the two functions */
     state = value;
     return state;
 }
@@ -37,13 +37,18 @@ int main(int argc, char **argv)
     char *end = NULL;
     long millions = argc > 1 ? strtol(argv[1], &end, 10) : 400;
     uint64_t value = 2;
+    unsigned seed = 1;
 
-    if (argc > 2 || millions < 1 || (end && *end)) {
+    if (argc > 2 || millions < 1 || millions > MILLION || (end && *end)) {
         fputs("usage: split [MILLIONS]\n", stderr);
         return 2;
     }
-    for (long round = 0; round < millions; round++)
-        value = light(heavy(value));
+    /* Rounds of one length could fall in step with the sampling, and skew the shares. */
+    for (long long left = (long long)millions * MILLION, steps; left > 0; left -= steps) {
+        steps = 1 + (long long)(rand_r(&seed) % LONGEST_ROUND);
+        steps = steps < left ? steps : left;
+        value = light(heavy(value, steps - steps / 4), steps / 4);
+    }
     printf("%llx\n", (unsigned long long)value);
     return 0;
 }

@@ -44,11 +44,11 @@ samples_cycles_by_default() {
     expect_between "the samples" "$samples" 20 1000
 }
 
-# A step of split is three to five instructions, whatever the compiler.
+# A step of split is three to five instructions, and the emulator takes a cycle for each.
 periods_add_up_to_the_count() {
     need_guest
-    run tally record -o "$file" -e INST_RETIRED:200000:0:0:1 -- split 10
-    expect_error 'samples of instructions \(counter overflow, period 200000\) in [^;]*$'
+    run tally record -o "$file" -e CPU_CYCLES:200000:0:0:1 -- split 10
+    expect_error 'samples of cycles \(counter overflow, period 200000\) in [^;]*$'
     read_file
     expect_equal "the weight" "$weight" $((samples * 200000))
     expect_between "the weight" "$weight" 29000000 52000000
