@@ -35,7 +35,7 @@ headers_compile_as_cxx() {
 
 # check_exports NM-ARGUMENT...: ftests/interface.sh checks the Fortran names.
 check_exports() {
-    echo '#include <tally.h>' | "${compiler[@]}" -E -P -I"$prefix/include" - |
+    echo '#include <tally.h>' | "${compiler[@]}" -E -P -I"$prefix/include" - | grep -v '^typedef' |
         grep -oE '\b(PAPI|tally)_[a-z_]+\(' | tr -d '(' | sort -u >"$scratch/declared"
     grep -x PAPI_read "$scratch/declared"
     nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | grep -vi '^papif_' |

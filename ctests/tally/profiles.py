@@ -58,7 +58,10 @@ STACKS = START + [sample([B, A], 600), sample([C, B, C, B, A], 200), sample([A],
                   sample([KERNEL, IN_KERNEL, IN_KERNEL + 64, USER, C, A], 100)]
 
 
-def write(records, events=(event(),), names=(), path="perf.data", size=None, features=0, cut=0):
+ONE_EVENT = (event(),)
+
+
+def write(records, events=ONE_EVENT, names=(), path="perf.data", size=None, features=0, cut=0):
     data, count = b"".join(records), len(events)
     ids = b"".join(pack("Q", i + 1) for i in range(count))
     attrs = b"".join(attr + pack("QQ", 104 + 8 * i, 8) for i, attr in enumerate(events))
