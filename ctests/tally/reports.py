@@ -28,7 +28,7 @@ def report(rank, *threads, file=None, instant=(), numbers=None, version=1, detai
               for paths in threads for item in paths for event in item["events"]}
     totals = {"format_version": version, "rank": rank, **more,
               "threads": [{"thread": number, "paths": paths}
-                          for number, paths in zip(numbers or range(len(threads)), threads)]}
+                          for number, paths in zip(numbers or range(len(threads)), threads, strict=True)]}
     os.makedirs("papi_hl_output", exist_ok=True)
     with open("papi_hl_output/" + (file or f"rank_{rank:06}.json"), "w", encoding="utf-8") as out:
         json.dump(as_strings({"event_definitions": events, "threads": {}, "tally": totals}), out,

@@ -65,12 +65,13 @@ static _Noreturn void wait_and_exec(int channel, char **argv, const sigset_t *ma
 {
     /* Bound now, since the dynamic linker's search would be counted as the command's work. */
     int (*volatile exec)(const char *, char *const[]) = execvp;
+    ssize_t (*volatile await)(int, void *, size_t) = read;
     char go;
 
     for (size_t i = 0; i < LENGTH_OF(forwarded); i++)
         sigaction(forwarded[i], &first_actions[i], NULL);
     sigaction(SIGCHLD, &first_child_action, NULL);
-    if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || read(channel, &go, 1) != 1)
+    if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || await(channel, &go, 1) != 1)
         _exit(EXIT_FAILURE);
     /* Only now, so that an early Ctrl-C cannot take the child away while counters are opened. */
     sigprocmask(SIG_SETMASK, mask, NULL);
