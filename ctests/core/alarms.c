@@ -73,11 +73,11 @@ TEST(blocking_the_advertised_signal_holds_callbacks_back)
 }
 
 /* Leaves a sampled set running, with whatever signals it uses pending. */
-static int set_with_pending_signals(int flags, bool blocks_all)
+static int set_with_pending_signals(int way)
 {
-    int set = sampled_set(EVENTS(CPU_TIME), MILLISECOND, flags);
+    int set = sampled_set(EVENTS(CPU_TIME), MILLISECOND, way % 2 ? PAPI_OVERFLOW_FORCE_SW : 0);
 
-    if (blocks_all)
+    if (way / 2)
         block_all(SIG_BLOCK);
     block_signal(SIGRTMIN + 2, true);
     block_signal(SIGPROF, true);
@@ -86,17 +86,15 @@ static int set_with_pending_signals(int flags, bool blocks_all)
     return set;
 }
 
-#define FOR_EACH_WAY(flags, blocks_all)                                                            \
-    for (int flags = 0; flags <= PAPI_OVERFLOW_FORCE_SW; flags += PAPI_OVERFLOW_FORCE_SW)          \
-        for (int blocks_all = 0; blocks_all <= 1; blocks_all++)
+/* By interrupt or by polling, and with only their signals blocked or with all. */
+enum { WAYS = 4 };
 
 TEST(a_signal_after_stop_or_shutdown_is_harmless)
 {
-    FOR_EACH_WAY(flags, blocks_all)
-    {
-        CHECK_OK(PAPI_stop(set_with_pending_signals(flags, blocks_all), NULL));
+    for (int way = 0; way < WAYS; way++) {
+        CHECK_OK(PAPI_stop(set_with_pending_signals(way), NULL));
         block_all(SIG_UNBLOCK);
-        set_with_pending_signals(flags, blocks_all);
+        set_with_pending_signals(way);
         PAPI_shutdown();
         block_all(SIG_UNBLOCK);
         CHECK_EQ(samples.total, 0);
@@ -108,12 +106,11 @@ TEST(a_signal_after_stop_or_shutdown_is_harmless)
 /* The new program is this one, running a test that lets every signal in. */
 TEST(a_signal_pending_at_exec_is_harmless)
 {
-    FOR_EACH_WAY(flags, blocks_all)
-    {
+    for (int way = 0; way < WAYS; way++) {
         int status;
         pid_t child = fork();
         if (child == 0) {
-            set_with_pending_signals(flags, blocks_all);
+            set_with_pending_signals(way);
             close(STDOUT_FILENO);
             execl("/proc/self/exe", "api_tests", "starts_with_no_deadly_signal", NULL);
             _exit(1);

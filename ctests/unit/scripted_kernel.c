@@ -69,8 +69,8 @@ static long open_stand_in(const struct perf_event_attr *attr, long tid, int cpu,
     faults.inherit = attr->inherit;
     faults.exclude_user = attr->exclude_user && attr->exclude_kernel;
     faults.read_format = attr->read_format;
-    int fd =
-        (int)__real_syscall(SYS_perf_event_open, &faults, (int)tid < 0 ? 0 : tid, -1, leader, flags);
+    int fd = (int)__real_syscall(SYS_perf_event_open, &faults, (int)tid < 0 ? 0 : tid, -1, leader,
+                                 flags);
     CHECK(event_count < LENGTH(events));
     events[event_count] = (struct scripted_event){.attr = *attr,
                                                   .fd = fd,

@@ -132,6 +132,8 @@ static int measure_groups(struct eventset *set, enum measure_mode mode, struct r
 {
     int status = PAPI_OK;
 
+    memset(members, 0, (size_t)set->member_count * sizeof *members);
+    memset(spans, 0, (size_t)set->group_count * sizeof *spans);
     for (int scarce = 1; scarce >= 0; scarce--)
         for (int i = 0; i < set->group_count; i++) {
             struct group *group = &set->groups[i];

@@ -137,7 +137,7 @@ static void rescue(const struct recorder *recorders)
     if (error)
         say_unwritable("could not", folder, error);
     else
-        notice_write((const char *[]){"tally: it is in ", folder, "/" OUTPUT_FOLDER "/", name,
+        notice_write((const char *[]){"tally: it is in ", folder, "/", OUTPUT_FOLDER, "/", name,
                                       " instead", NULL});
 }
 

@@ -70,18 +70,16 @@ static void write_off_open_paths(struct recorder *recorder, int64_t now)
 /* Since the counters last started or stopped. */
 static int64_t read_levels(struct recorder *recorder, struct level *levels)
 {
+    memset(levels, 0, (size_t)plan.event_count * sizeof *levels);
     bool is_running = read_counters(recorder, levels);
     int64_t now = clock_quick_ns();
 
     if (!is_running && recorder->set)
         write_off_open_paths(recorder, now);
-    for (int i = 0; i < plan.event_count; i++) {
-        if (!is_running)
-            levels[i] = (struct level){0};
-        /* Counters that never pause keep no times. */
-        else if (!levels[i].running && !levels[i].lost)
+    /* Counters that never pause keep no times. */
+    for (int i = 0; is_running && i < plan.event_count; i++)
+        if (!levels[i].running && !levels[i].lost)
             levels[i].running = now - recorder->changed_ns;
-    }
     return now;
 }
 
@@ -159,6 +157,8 @@ void recorder_leave(struct recorder *recorder)
     struct path *path = recorder->innermost;
     struct level levels[plan.event_count + 1];
     long long counts[plan.event_count + 1];
+
+    memset(counts, 0, sizeof counts);
     int64_t elapsed_ns = read_progress(recorder, levels, counts);
 
     int64_t paused_ns = paused_part(recorder, path, path->begin_ns + elapsed_ns);

@@ -84,8 +84,7 @@ ALWAYS_INLINE void recorder_close_path(struct recorder *recorder, int64_t elapse
     if (path->log_index != NOT_LOGGED) {
         long long *values = log_item(&recorder->log, path->log_index)->values;
         values[0] = elapsed_ns;
-        for (int i = 0; i < plan.event_count; i++)
-            values[i + 1] = counts[i];
+        memcpy(values + 1, counts, (size_t)plan.event_count * sizeof *counts);
     }
     recorder->innermost = path->parent;
 }
@@ -100,6 +99,7 @@ ALWAYS_INLINE bool recorder_leave_quickly(struct recorder *recorder)
         return false;
     int64_t elapsed_ns = clock_quick_ns() - path->begin_ns;
     for (int i = 0, size = recorder->set->entry_count; i < size; i++) {
+        /* A direct group fills them all. NOLINTNEXTLINE(clang-analyzer-core.*) */
         counts[i] -= path->begin_counts[i];
         statistic_add(&path->events[i], counts[i]);
     }
