@@ -7,6 +7,7 @@
 
 #include <papi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/utsname.h>
 
 const char *interface_version(void)
@@ -31,6 +32,8 @@ static struct machine inspect_machine(void)
     PAPI_option_t backend = {.cmp_info = NULL};
     struct utsname kernel;
 
+    /* hwloc's plug-ins are for GPUs and PCI, and loading them would double the program's time. */
+    setenv("HWLOC_PLUGINS_PATH", "", 0);
     PAPI_get_cmp_opt(OPTION_COMPONENT_SUMMARY, &backend, 0);
     struct machine machine = {PAPI_get_hardware_info(), backend.cmp_info, ""};
     require(machine.hardware && machine.backend ? PAPI_OK : PAPI_ESYS,
