@@ -95,7 +95,7 @@ TEST(sprofil_sends_the_rest_to_the_catch_all)
     CHECK_OK(PAPI_sprofil(regions, 2, set, code_of(CPU_TIME), MILLISECOND, PAPI_PROFIL_BUCKET_32));
     CHECK_OK(PAPI_start(set));
     stay_busy(300 * MILLISECOND);
-    burn_cpu(100 * MILLISECOND);
+    stay_in(run_loop, 100 * MILLISECOND);
     CHECK_OK(PAPI_stop(set, NULL));
     long long in_loop = bucket_sum(loop, 4, 0, BUCKETS);
     CHECK_RANGE(100 * in_loop / (in_loop + rest), 60, 90);

@@ -2,6 +2,8 @@
 
 #include "support/test.h"
 
+#include <stdlib.h>
+
 /* The linker provides these for a section whose name is an identifier. */
 extern char __start_busy_text[], __stop_busy_text[];
 
@@ -23,10 +25,21 @@ char *busy_loop_end(void)
     return __stop_busy_text;
 }
 
+/*
+ * Reading the CPU clock lets the scheduler preempt between its ticks. A thread that does so often
+ * on a busy host is seldom caught by a tick, and its CPU timers fire very late.
+ */
+void stay_in(void (*loop)(long long), long long nanoseconds)
+{
+    long long passes = getenv("PMU_VM") ? 1000000 : 40000000;
+
+    for (long long end = thread_cpu_ns() + nanoseconds; thread_cpu_ns() < end;)
+        loop(passes);
+}
+
 void stay_busy(long long nanoseconds)
 {
-    for (long long end = thread_cpu_ns() + nanoseconds; thread_cpu_ns() < end;)
-        busy_loop(1000000);
+    stay_in(busy_loop, nanoseconds);
 }
 
 void count_sample(int set, void *pc, long long vector, void *context)

@@ -20,7 +20,8 @@ void busy_loop(long long passes);
 char *busy_loop_start(void);
 char *busy_loop_end(void);
 
-/* Runs busy_loop for at least this much CPU time. */
+/* Runs a loop, or busy_loop, for at least this much CPU time. */
+void stay_in(void (*loop)(long long), long long nanoseconds);
 void stay_busy(long long nanoseconds);
 
 /* A set whose first event is sampled by count_sample. */
