@@ -16,13 +16,14 @@ enum tally_quality {
     TALLY_EXACT = 0,      /* counted all the time */
     TALLY_SCALED = 1,     /* counted part of the time, and scaled up to the whole */
     TALLY_ESTIMATED = 2,  /* worked out from something else, such as cycles from CPU time */
-    TALLY_NOT_COUNTED = 3 /* it never got a counter; the value is 0 and means nothing */
+    TALLY_NOT_COUNTED = 3 /* it got no counter or cannot be read; the value is 0 */
 };
 
 /**
  * PAPI_read that also stores each value's quality, and its coverage: the fraction of the time, 0 to
- * 1, for which it was counted. Either array may be NULL. A value that was not counted is no error
- * here. Safe in signal handlers.
+ * 1, for which it was counted. Either array may be NULL. An event that got no counter is no error
+ * here. One that cannot be read is, but all the values and qualities are still stored. Safe in
+ * signal handlers.
  */
 PAPI_HOT_CALL int tally_read(int set, long long *values, enum tally_quality *qualities,
                              double *coverage);

@@ -37,7 +37,7 @@ static void print_percentiles(struct samples *samples)
     static const int percents[] = {25, 50, 75, 99};
 
     sort_samples(samples);
-    for (size_t i = 0; i < LENGTH_OF(percents); i++)
+    for (int i = 0; i < LENGTH_OF(percents); i++)
         printf("%d%% cycles   : %lld\n", percents[i], sample_percentile(samples, percents[i]));
 }
 

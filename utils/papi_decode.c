@@ -27,11 +27,11 @@ static void print_record(const PAPI_event_info_t *info)
     const char *const words[] = {info->symbol, info->derived, info->postfix};
     const char *const prose[] = {info->short_descr, info->long_descr, info->note};
 
-    for (size_t i = 0; i < LENGTH_OF(words); i++) {
+    for (int i = 0; i < LENGTH_OF(words); i++) {
         fputs(i ? "," : "", stdout);
         print_csv_word(words[i]);
     }
-    for (size_t i = 0; i < LENGTH_OF(prose); i++) {
+    for (int i = 0; i < LENGTH_OF(prose); i++) {
         putchar(',');
         print_csv_prose(prose[i]);
     }

@@ -6,12 +6,15 @@
 #include "common/options.h"
 #include "common/program.h"
 
+#include <dlfcn.h>
+#include <err.h>
+#include <sde_lib.h>
 #include <stdio.h>
 #include <string.h>
 
 static struct {
     bool check, no_masks, json;
-    const char *event, *include, *exclude;
+    const char *event, *include, *exclude, *producer;
 } asked;
 
 #define LEGACY_OPTION(name)                                                                        \
@@ -27,6 +30,8 @@ static const struct utility_option options[] = {
     {'x', "exclude", "leave out names that contain TEXT", .argument = "TEXT",
      .text = &asked.exclude},
     {0, "noqual", "leave out the qualifiers", .flag = &asked.no_masks},
+    {0, "sde", "load a library, and list its software-defined events too", .argument = "FILE",
+     .text = &asked.producer},
     JSON_OPTION(&asked.json),
     LEGACY_OPTION("darr"),
     LEGACY_OPTION("dear"),
@@ -185,9 +190,29 @@ static void show_all(void)
     }
 }
 
+static void run_listing_hook(const char *file)
+{
+    papi_handle_t (*hook)(papi_sde_fptr_struct_t *);
+    papi_sde_fptr_struct_t functions;
+    /* The loader looks for a bare name everywhere but in the working folder. */
+    char *path = realpath(file, NULL);
+    void *library = dlopen(path ? path : file, RTLD_LAZY);
+
+    free(path);
+    if (!library)
+        errx(EXIT_FAILURE, "%s", dlerror());
+    *(void **)&hook = dlsym(library, "papi_sde_hook_list_events");
+    if (!hook)
+        errx(EXIT_FAILURE, "%s does not define papi_sde_hook_list_events", file);
+    POPULATE_SDE_FPTR_STRUCT(functions);
+    hook(&functions);
+}
+
 int main(int argc, char **argv)
 {
     parse_options(&utility, argc, argv);
+    if (asked.producer)
+        run_listing_hook(asked.producer);
     start_library();
     if (asked.event)
         show_one(asked.event);

@@ -22,15 +22,6 @@ static int probe(void)
                     : FAIL(PAPI_ENOCNTR, "the kernel lists no uncore or energy PMU; VMs have none");
 }
 
-static void describe(PAPI_component_info_t *info)
-{
-    info->num_cntrs = MAX_GROUP_SIZE;
-    /* These events ignore a set's scope and domain, so that they can share any set. */
-    info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL | PAPI_DOM_SUPERVISOR;
-    info->available_granularities = PAPI_GRN_THR | PAPI_GRN_PROC | PAPI_GRN_SYS | PAPI_GRN_SYS_CPU;
-    info->attach = info->cpu = info->inherit = info->kernel_multiplex = 1;
-}
-
 static int resolve(struct native_event *event)
 {
     int status = kernel_names_resolve_any(event);
@@ -89,7 +80,6 @@ const struct component perf_event_uncore_component = {
     .description = "Uncore and energy counters, summed over all packages",
     .ignores_targets = true,
     .probe = probe,
-    .describe = describe,
     .claims = perf_name_is_uncore,
     .resolve = resolve,
     .list = list,

@@ -28,8 +28,7 @@ static int deliver(struct eventset *set, enum measure_mode mode, long long *valu
     struct result results[set->entry_count + 1];
     int status = measure(set, mode, results);
 
-    for (int i = 0; i < set->entry_count; i++)
-        values[i] = wrapping_sum(results[i].value, mode == AND_RESET ? values[i] : 0);
+    measure_hand_out(set, mode, results, values);
     return status == PAPI_OK ? measure_judge(set, results) : status;
 }
 
@@ -74,8 +73,8 @@ static int deliver_with_qualities(struct eventset *set, long long *values,
     struct result results[set->entry_count + 1];
     int status = measure(set, KEEP_COUNTING, results);
 
+    measure_hand_out(set, KEEP_COUNTING, results, values);
     for (int i = 0; i < set->entry_count; i++) {
-        values[i] = results[i].value;
         if (qualities)
             qualities[i] = results[i].quality;
         if (coverage)

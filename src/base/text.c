@@ -42,6 +42,17 @@ int text_compare(const char *left, const char *right)
     return lower(*left) - lower(*right);
 }
 
+int text_compare_unspaced(const char *left, const char *right, bool ignores_case)
+{
+    for (;; left++, right++) {
+        left += strspn(left, BLANKS);
+        right += strspn(right, BLANKS);
+        int order = ignores_case ? lower(*left) - lower(*right) : *left - *right;
+        if (order || !*left)
+            return order;
+    }
+}
+
 const char *text_after(const char *text, const char *prefix)
 {
     for (; *prefix; prefix++, text++)
@@ -67,6 +78,15 @@ bool text_is_raw_code(const char *text, uint64_t *code)
         return false;
     *code = strtoull(digits, NULL, 16);
     return true;
+}
+
+uint64_t text_to_count(const char **text)
+{
+    uint64_t count = 0;
+
+    for (; **text >= '0' && **text <= '9'; ++*text)
+        count = count * 10 + (uint64_t)(**text - '0');
+    return count;
 }
 
 /* glibc hands out one constant object for this, so there is nothing to free. */

@@ -27,6 +27,9 @@ static inline bool text_equal(const char *left, const char *right)
     return text_compare(left, right) == 0;
 }
 
+/* strcmp, or text_compare, as if neither text had blanks. */
+int text_compare_unspaced(const char *left, const char *right, bool ignores_case);
+
 /* What follows the prefix, in any letter case, or NULL if the text begins otherwise. */
 const char *text_after(const char *text, const char *prefix);
 
@@ -34,6 +37,10 @@ void text_change_case(char *text, bool to_upper);
 
 /* Whether it is perf's form of a raw event code, as in r01c7. */
 bool text_is_raw_code(const char *text, uint64_t *code);
+
+/* Takes the decimal digits off the text's beginning. Unlike strtoull, it is safe in signal
+ * handlers. */
+uint64_t text_to_count(const char **text);
 
 /* The "C" locale, for numbers with a decimal point. */
 locale_t text_plain_locale(void);

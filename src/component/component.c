@@ -1,6 +1,30 @@
 #include "component/component.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Its address tells the library's signals from those that the program queues. */
+static char interrupt_mark;
+
+void interrupt_thread(pid_t tid)
+{
+    int saved_errno = errno;
+    siginfo_t info = {.si_signo = INTERRUPT_SIGNAL, .si_code = SI_QUEUE};
+
+    info.si_value.sival_ptr = &interrupt_mark;
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), tid, INTERRUPT_SIGNAL, &info);
+    errno = saved_errno;
+}
+
+bool signal_is_interrupt(const siginfo_t *info)
+{
+    if (info->si_signo != INTERRUPT_SIGNAL)
+        return false;
+    return info->si_code == SI_QUEUE ? info->si_value.sival_ptr == &interrupt_mark
+                                     : info->si_code > 0 && info->si_code != SI_KERNEL;
+}
 
 int native_event_keep_encoding(struct native_event *event, const struct perf_encoding *encoding)
 {

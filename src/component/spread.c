@@ -41,7 +41,7 @@ static int enable(struct counters *counters)
     /* The first part starts last, and is stopped and read first, so the others cover all its time.
      */
     for (int i = spread->count - 1; i >= 0 && status == PAPI_OK; i--)
-        status = spread->parts[i]->ops->enable(spread->parts[i]);
+        status = counters_enable(spread->parts[i]);
     return status;
 }
 
@@ -50,7 +50,7 @@ static int disable(struct counters *counters)
     struct spread *spread = (struct spread *)counters;
 
     for (int i = 0; i < spread->count; i++)
-        spread->parts[i]->ops->disable(spread->parts[i]);
+        counters_disable(spread->parts[i]);
     return PAPI_OK;
 }
 

@@ -50,13 +50,6 @@ static int join(struct counters *counters, const struct request *request)
     return PAPI_OK;
 }
 
-/* The scheduler always counts. */
-static int toggle(struct counters *counters)
-{
-    (void)counters;
-    return PAPI_OK;
-}
-
 /* The kernel forgets a thread's statistics when it is reaped. */
 static int read_other_task(struct usage_counters *group, uint64_t usage[USAGE_KINDS])
 {
@@ -102,8 +95,6 @@ static void close_usage(struct counters *counters, bool in_forked_child)
 
 static const struct counters_ops usage_ops = {
     .join = join,
-    .enable = toggle,
-    .disable = toggle,
     .read = read_usage,
     .close = close_usage,
 };

@@ -91,15 +91,13 @@ static int handle_of_timer(const siginfo_t *info)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno, handle = handle_of_timer(info);
-    bool is_from_counter =
-        number == INTERRUPT_SIGNAL && info->si_code > 0 && info->si_code != SI_KERNEL;
 
     /* Whoever sent it, one from a counter may have been merged into it. */
     if ((number == INTERRUPT_SIGNAL || number == OVERFLOW_SIGNAL) && !handles_were_wiped())
         on_interrupt(context);
     else
         on_tick(handle_lookup(handle), context);
-    if (handle == PAPI_NULL && !is_from_counter)
+    if (handle == PAPI_NULL && !signal_is_interrupt(info))
         signal_pass_on(number, info, context);
     errno = saved_errno;
 }

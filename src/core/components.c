@@ -19,8 +19,12 @@ static struct slot {
     const struct component *component;
     bool is_probed, is_described;
     int disabled;
-    char reason[CAUSE_SIZE]; /* empty for a backend that was merely not chosen */
+    int number;
+    bool has_reason; /* a backend that was merely not chosen has none */
 } slots[COMPONENT_COUNT];
+
+/* By a component's number. Init leaves these pages untouched, unless a backend fails. */
+static char reasons[COMPONENT_COUNT][CAUSE_SIZE];
 
 /* Callers keep pointers to these, even past a shutdown. Init leaves their pages untouched. */
 static PAPI_component_info_t records[COMPONENT_COUNT];
@@ -33,16 +37,18 @@ static void turn_off(struct slot *slot, int code, const char *reason)
     slot->is_probed = true;
     slot->is_described = false;
     slot->disabled = code;
-    TEXT_COPY(slot->reason, reason);
+    slot->has_reason = reason;
+    if (reason)
+        TEXT_COPY(reasons[slot->number], reason);
 }
 
-static const char *reason_of(struct slot *slot)
+static const char *reason_of(const struct slot *slot)
 {
-    if (!*slot->reason)
-        snprintf(slot->reason, sizeof slot->reason,
+    if (!slot->has_reason)
+        snprintf(reasons[slot->number], CAUSE_SIZE,
                  "the backend in use is %s; TALLY_BACKEND=%s chooses this one",
                  slots[0].component->name, slot->component->name);
-    return slot->reason;
+    return reasons[slot->number];
 }
 
 static bool works(struct slot *slot)
@@ -63,7 +69,7 @@ static void fill_by_rank(void)
         for (int k = 0; k < COMPONENT_COUNT; k++)
             place += built[k]->backend_rank > built[i]->backend_rank ||
                      (built[k]->backend_rank == built[i]->backend_rank && k < i);
-        slots[place] = (struct slot){.component = built[i]};
+        slots[place] = (struct slot){.component = built[i], .number = i};
     }
 }
 
@@ -101,7 +107,7 @@ static void choose_backend(void)
     progress = works(&slots[0]) || !requested ? PREPARED : BACKEND_REFUSED;
     for (int i = 1; i < COMPONENT_COUNT; i++)
         if (slots[i].component->backend_rank && !slots[i].disabled)
-            turn_off(&slots[i], PAPI_ECMP_DISABLED, "");
+            turn_off(&slots[i], PAPI_ECMP_DISABLED, NULL);
 }
 
 static void obey_disable_list(void)
@@ -174,6 +180,15 @@ void component_disable(int index)
     component_info(index);
 }
 
+/* Its events ignore a set's scope and domain, so that they can share any set. */
+static void offer_any_scope(PAPI_component_info_t *info)
+{
+    info->num_cntrs = MAX_GROUP_SIZE;
+    info->available_domains = PAPI_DOM_USER | PAPI_DOM_KERNEL | PAPI_DOM_SUPERVISOR;
+    info->available_granularities = PAPI_GRN_THR | PAPI_GRN_PROC | PAPI_GRN_SYS | PAPI_GRN_SYS_CPU;
+    info->attach = info->cpu = info->inherit = info->kernel_multiplex = 1;
+}
+
 static void describe(struct slot *slot)
 {
     PAPI_component_info_t *info = &records[slot - slots];
@@ -196,7 +211,10 @@ static void describe(struct slot *slot)
     info->initialized = 1;
     info->available_granularities = PAPI_GRN_THR;
     info->fast_real_timer = 1;
-    slot->component->describe(info);
+    if (slot->component->ignores_targets)
+        offer_any_scope(info);
+    if (slot->component->describe)
+        slot->component->describe(info);
     info->num_mpx_cntrs = info->num_cntrs ? MAX_SET_EVENTS : 0;
     info->hardware_intr_sig = OVERFLOW_SIGNAL;
     info->posix1b_timers = 1;
@@ -215,7 +233,9 @@ PAPI_component_info_t *component_info(int index)
 
 int component_default_domain(int index)
 {
-    return slots[index].is_described ? records[index].default_domain : PAPI_DOM_USER;
+    int own = slots[index].is_described ? records[index].default_domain : PAPI_DOM_USER;
+
+    return index && own == PAPI_DOM_USER ? component_default_domain(0) : own;
 }
 
 int component_resolve_domain(int index, int domain, int refusal)
@@ -251,5 +271,7 @@ int component_check_granularity(int index, int granularity)
 
 int component_default_granularity(int index)
 {
-    return slots[index].is_described ? records[index].default_granularity : PAPI_GRN_THR;
+    int own = slots[index].is_described ? records[index].default_granularity : PAPI_GRN_THR;
+
+    return index && own == PAPI_GRN_THR ? component_default_granularity(0) : own;
 }

@@ -31,6 +31,7 @@ void component_disable(int index);
 /* The component's record, without the numbers of events, which take long to find. */
 PAPI_component_info_t *component_info(int index);
 
+/* The backend's, unless the component has its own: CPU events may join the set later. */
 int component_default_domain(int index);
 int component_default_granularity(int index);
 

@@ -115,11 +115,20 @@ int counting_wake(struct eventset *set)
     return PAPI_OK;
 }
 
+/* A group with no baseline spoils only its own values, and each read says so. */
+static bool has_some_baseline(const struct eventset *set)
+{
+    for (int i = 0; i < set->group_count; i++)
+        if (group_has_baseline(&set->groups[i]))
+            return true;
+    return false;
+}
+
 int counting_begin(struct eventset *set)
 {
     int status = set->is_direct ? direct_rebase(set->groups) : measure_rebase(set);
 
-    if (UNLIKELY(status != PAPI_OK)) {
+    if (UNLIKELY(status != PAPI_OK) && !has_some_baseline(set)) {
         halt(set);
         eventset_release(set);
         return status;
@@ -157,8 +166,8 @@ static int stop_claimed(struct eventset *set, long long *values)
 
     if (!parking_is_allowed(set) || set->owner != this_thread || status != PAPI_OK)
         halt(set);
-    for (int i = 0; values && i < set->entry_count; i++)
-        values[i] = results[i].value;
+    if (values)
+        measure_hand_out(set, KEEP_COUNTING, results, values);
     return status == PAPI_OK ? measure_judge(set, results) : status;
 }
 

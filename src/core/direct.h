@@ -37,10 +37,16 @@ ALWAYS_INLINE uint64_t lost_time(const struct reading *reading)
     return reading->enabled - reading->running;
 }
 
-/* Zero if a signal handler or another thread moved the base past a reading under way. */
-ALWAYS_INLINE int64_t advance(uint64_t now, uint64_t base)
+/* The mark is a lost time that no reading has, so that every short cut gives up. */
+ALWAYS_INLINE void group_drop_baseline(struct group *group)
 {
-    return (int64_t)(now - base) > 0 ? (int64_t)(now - base) : 0;
+    group->base.enabled = UINT64_MAX;
+    group->base.running = 0;
+}
+
+ALWAYS_INLINE bool group_has_baseline(const struct group *group)
+{
+    return group->base.enabled != UINT64_MAX;
 }
 
 ALWAYS_INLINE bool pages_count(const struct group *group, uint64_t *counts)
@@ -139,7 +145,10 @@ ALWAYS_INLINE int direct_rebase(struct group *group)
 {
     group->base_stamp.clock.capabilities = 0;
     int status = group->counters->ops->read(group->counters, &group->base);
-    return LIKELY(status >= 0) ? PAPI_OK : status;
+    if (LIKELY(status >= 0) || status == COUNTERS_NOT_YET)
+        return PAPI_OK;
+    group_drop_baseline(group);
+    return status;
 }
 
 ALWAYS_INLINE bool direct_accum(struct group *group, long long *values)

@@ -58,9 +58,15 @@ struct entry {
     struct result total; /* of the last stop */
     long long offset;    /* from PAPI_write */
     struct definition definition;
+    bool is_count; /* its kind is 0, for good */
     struct place places[MAX_TERMS];
     struct sampler sampler;
 };
+
+static inline unsigned entry_kind(const struct entry *entry)
+{
+    return LIKELY(entry->is_count) ? 0 : definition_kind(&entry->definition);
+}
 
 struct set_options {
     int domain, granularity; /* 0 until they are chosen, or the set is bound */

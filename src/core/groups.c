@@ -19,7 +19,7 @@ static bool is_direct(const struct eventset *set)
         set->member_count != set->entry_count)
         return false;
     for (int i = 0; i < set->entry_count; i++)
-        if (definition_is_derived(&set->entries[i].definition) ||
+        if (!set->entries[i].is_count || definition_is_derived(&set->entries[i].definition) ||
             set->entries[i].definition.is_estimate || set->entries[i].places[0].member != i)
             return false;
     return true;
@@ -51,8 +51,8 @@ static int open_once(struct eventset *set)
     const struct set_options *options = &set->options;
 
     groups_close(set);
-    set->rotates = options->multiplexes &&
-                   (options->forces_rotation || !component_info(set->component)->kernel_multiplex);
+    set->rotates =
+        options->multiplexes && (options->forces_rotation || !component_info(0)->kernel_multiplex);
     int status = scope_list_targets(set, &set->targets);
     if (scope_is_caller(options))
         ownership_set_owner(set, this_thread);
@@ -89,7 +89,7 @@ static int rehearse(const struct eventset *set, const struct entry *entry)
 {
     struct counters *counters = set->groups[entry->places[0].group].counters;
 
-    if (!counters->ops->rehearse || !set->owner || counting_running_set(set->component))
+    if (!counters->ops->rehearse || !set->owner || counting_running_set(0))
         return PAPI_OK;
     return counters->ops->rehearse(counters);
 }
@@ -222,7 +222,7 @@ int groups_enable(struct eventset *set)
         for (int i = 0; i < set->group_count && status == PAPI_OK; i++) {
             struct counters *counters = set->groups[i].counters;
             if (counters->is_scarce == scarce && !waits_for_turn(set, i))
-                status = counters->ops->enable(counters);
+                status = counters_enable(counters);
         }
     if (status != PAPI_OK)
         groups_disable(set);
@@ -234,7 +234,7 @@ void groups_disable(struct eventset *set)
 {
     for (int i = 0; set->is_enabled && i < set->group_count; i++)
         if (!waits_for_turn(set, i))
-            set->groups[i].counters->ops->disable(set->groups[i].counters);
+            counters_disable(set->groups[i].counters);
     set->is_enabled = false;
 }
 
@@ -251,9 +251,7 @@ void groups_rotate(struct eventset *set)
 
     if (!set->rotates || !set->is_enabled || next == set->turn)
         return;
-    struct counters *leaving = set->groups[set->turn].counters,
-                    *coming = set->groups[next].counters;
-    leaving->ops->disable(leaving);
+    counters_disable(set->groups[set->turn].counters);
     set->turn = next;
-    coming->ops->enable(coming);
+    counters_enable(set->groups[next].counters);
 }

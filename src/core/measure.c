@@ -27,6 +27,7 @@ static int take_reading(const struct eventset *set, const struct group *group, s
 struct span {
     int64_t running, lost;
     enum tally_quality at_best;
+    enum presence presence;
 };
 
 static struct span span_since_base(struct group *group, const struct reading *now,
@@ -45,32 +46,57 @@ static struct span span_since_base(struct group *group, const struct reading *no
     return span;
 }
 
+static void rebase_levels(const struct group *group)
+{
+    if (group->counters->ops->rebase)
+        group->counters->ops->rebase(group->counters);
+}
+
+static void move_baseline(struct group *group, int status, const struct reading *now,
+                          const struct perf_stamp *stamp)
+{
+    rebase_levels(group);
+    if (status < 0 && status != COUNTERS_NOT_YET) {
+        group_drop_baseline(group);
+        return;
+    }
+    memcpy(&group->base, now,
+           offsetof(struct reading, values) + (size_t)group->size * sizeof *now->values);
+    group->base_stamp = *stamp;
+}
+
+static struct span span_of_stale(const struct group *group, const struct reading *now)
+{
+    bool has_moved =
+        memcmp(now->values, group->base.values, (size_t)group->size * sizeof *now->values) != 0;
+
+    return has_moved ? (struct span){.at_best = TALLY_ESTIMATED} : (struct span){.lost = 1};
+}
+
+/* The members begin as zeros. */
 static int measure_group(const struct eventset *set, struct group *group, enum measure_mode mode,
                          struct result *members, struct span *span)
 {
     struct reading now;
     struct perf_stamp stamp = {0};
-    int status = take_reading(set, group, &now, &stamp);
+    int status = take_reading(set, group, &now, &stamp), verdict = status < 0 ? status : PAPI_OK;
 
-    for (int i = 0; i < group->size; i++)
-        members[i] = (struct result){
-            .value = status < 0 ? 0 : advance(now.values[i], group->base.values[i])};
-    if (status < 0) {
-        *span = (struct span){.lost = 1};
-        return status;
-    }
-    *span = span_since_base(group, &now, &stamp);
-    if (status == COUNTERS_STALE) {
-        bool has_moved =
-            memcmp(now.values, group->base.values, (size_t)group->size * sizeof *now.values) != 0;
-        *span = has_moved ? (struct span){.at_best = TALLY_ESTIMATED} : (struct span){.lost = 1};
-    }
-    if (mode == AND_RESET) {
-        memcpy(&group->base, &now,
-               offsetof(struct reading, values) + (size_t)group->size * sizeof *now.values);
-        group->base_stamp = stamp;
-    }
-    return PAPI_OK;
+    if (status >= 0 && !group_has_baseline(group))
+        verdict = FAIL(PAPI_ECLOST, "an event could not be read at the last start or reset, so it "
+                                    "has no value until the next; tally_read says which");
+    for (int i = 0; verdict == PAPI_OK && i < group->size; i++)
+        members[i].value = value_since(LOAD_RELAXED(group->members[i]->event.kind),
+                                       (long long)now.values[i], (long long)group->base.values[i]);
+    if (verdict != PAPI_OK)
+        *span = (struct span){.lost = 1,
+                              .presence = status == COUNTERS_NOT_YET ? NOT_THERE_YET : UNREADABLE};
+    else if (status == COUNTERS_STALE)
+        *span = span_of_stale(group, &now);
+    else
+        *span = span_since_base(group, &now, &stamp);
+    if (mode == AND_RESET)
+        move_baseline(group, status, &now, &stamp);
+    return verdict;
 }
 
 /* Each group of a rotation has lost the time in which the others had their turns. */
@@ -81,7 +107,7 @@ static void account_for_turns(const struct eventset *set, struct span *spans)
     for (int i = 0; i < set->group_count; i++)
         whole += set->groups[i].counters->is_scarce ? spans[i].running + spans[i].lost : 0;
     for (int i = 0; i < set->group_count; i++)
-        if (set->groups[i].counters->is_scarce)
+        if (set->groups[i].counters->is_scarce && spans[i].presence == PRESENT)
             spans[i].lost = whole - spans[i].running;
 }
 
@@ -122,7 +148,10 @@ static struct result evaluate(const struct eventset *set, const struct entry *en
     }
     if (result.quality == TALLY_NOT_COUNTED)
         return result;
-    result.value = wrapping_sum(definition_value(definition, terms), entry->offset);
+    unsigned kind = entry_kind(entry);
+    result.value = definition_value(definition, kind, terms);
+    if (entry->offset && !(kind & VALUE_IS_LEVEL))
+        result.value = value_sum(kind, result.value, entry->offset);
     return result;
 }
 
@@ -161,6 +190,16 @@ static int measure_running(struct eventset *set, enum measure_mode mode, struct 
     return status;
 }
 
+static enum presence least_presence(const struct entry *entry, const struct span *spans)
+{
+    enum presence least = PRESENT;
+
+    for (int i = 0; i < entry->definition.term_count; i++)
+        if (spans[entry->places[i].group].presence > least)
+            least = spans[entry->places[i].group].presence;
+    return least;
+}
+
 void measure_levels(struct eventset *set, struct level *levels)
 {
     struct result members[set->member_count];
@@ -168,16 +207,45 @@ void measure_levels(struct eventset *set, struct level *levels)
 
     measure_groups(set, KEEP_COUNTING, members, spans);
     for (int i = 0; i < set->entry_count; i++) {
-        const struct span *span = &spans[set->entries[i].places[0].group];
-        levels[i] = (struct level){evaluate(set, &set->entries[i], members).value, span->running,
-                                   span->lost};
+        const struct entry *entry = &set->entries[i];
+        const struct span *span = &spans[entry->places[0].group];
+        levels[i] = (struct level){.count = evaluate(set, entry, members).value,
+                                   .running = span->running,
+                                   .lost = span->presence == PRESENT ? span->lost : 0,
+                                   .kind = entry_kind(entry),
+                                   .presence = least_presence(entry, spans)};
+    }
+}
+
+static long long copy_out(const struct definition *definition)
+{
+    const struct native *native = definition->terms[0];
+
+    return definition_is_derived(definition)
+               ? 0
+               : (long long)(uintptr_t)native->owner->copy_out(&native->event);
+}
+
+void measure_hand_out(const struct eventset *set, enum measure_mode mode,
+                      const struct result *results, long long *values)
+{
+    for (int i = 0; i < set->entry_count; i++) {
+        unsigned kind = entry_kind(&set->entries[i]);
+        bool is_counted = results[i].quality != TALLY_NOT_COUNTED;
+        if (kind & VALUE_IS_POINTER)
+            values[i] = is_counted ? copy_out(&set->entries[i].definition) : 0;
+        else if (mode == AND_RESET && !(kind & VALUE_IS_LEVEL))
+            values[i] = value_sum(kind, values[i], results[i].value);
+        else if (mode == KEEP_COUNTING || is_counted)
+            values[i] = results[i].value;
     }
 }
 
 static void clear_entries(struct eventset *set)
 {
     for (int i = 0; i < set->entry_count; i++) {
-        set->entries[i].total = (struct result){0};
+        if (!(entry_kind(&set->entries[i]) & VALUE_IS_LEVEL))
+            set->entries[i].total = (struct result){0};
         set->entries[i].offset = 0;
     }
     if (set->is_running)
@@ -207,6 +275,7 @@ int measure_rebase(struct eventset *set)
             if (group->counters->is_scarce != scarce ||
                 (can_use_pages(set, group) && pages_rebase(group)))
                 continue;
+            rebase_levels(group);
             int outcome = direct_rebase(group);
             status = outcome != PAPI_OK ? outcome : status;
         }
@@ -226,6 +295,10 @@ int measure_write(struct eventset *set, const long long *values)
     /* The short cuts know nothing of offsets. A stop clears them again. */
     direct_forbid(set);
     for (int i = 0; i < set->entry_count; i++) {
+        const struct definition *definition = &set->entries[i].definition;
+        const struct native *native = definition->terms[0];
+        if (native->owner->write && !definition_is_derived(definition))
+            native->owner->write(&native->event, values[i]);
         set->entries[i].total = (struct result){.value = values[i]};
         set->entries[i].offset = is_running ? values[i] : 0;
     }
@@ -238,6 +311,9 @@ int measure_judge(const struct eventset *set, const struct result *results)
 
     for (int i = 0; i < set->entry_count; i++) {
         bool is_counted = results[i].quality != TALLY_NOT_COUNTED;
+        if (!is_counted && definition_location(&set->entries[i].definition) && !set->is_running &&
+            !set->options.multiplexes)
+            return FAIL(PAPI_ECLOST, "an event had no value at the stop; tally_read says which");
         if (set->options.multiplexes && !is_counted)
             notice_once(&warned_of_zero, "a multiplexed event had no turn yet and reads 0; measure "
                                          "for longer, or ask tally_read which");

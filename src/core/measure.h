@@ -15,10 +15,18 @@ enum measure_mode { KEEP_COUNTING, AND_RESET };
  */
 int measure(struct eventset *set, enum measure_mode mode, struct result *results);
 
+/* Stores the results as the caller's values or, with AND_RESET, adds on those that add up. */
+void measure_hand_out(const struct eventset *set, enum measure_mode mode,
+                      const struct result *results, long long *values);
+
+enum presence { PRESENT, NOT_THERE_YET, UNREADABLE };
+
 /* An event since its baseline, not scaled: its count, and for how long it did and did not count. */
 struct level {
     long long count;
     int64_t running, lost;
+    unsigned kind;
+    enum presence presence;
 };
 
 /* For a running set. Differences of levels can be scaled; those of results cannot. */

@@ -47,7 +47,8 @@ static int try_definition(const struct definition *definition, void *context)
     static atomic_flag announced = ATOMIC_FLAG_INIT;
     struct eventset *set = context;
 
-    set->entries[set->entry_count] = (struct entry){.definition = *definition};
+    set->entries[set->entry_count] =
+        (struct entry){.definition = *definition, .is_count = !definition_kind(definition)};
     int status = groups_take_entry(set);
     if (status == PAPI_OK && definition->is_estimate)
         notice_once(&announced, "there is no cycle counter here, so cycles are estimated from CPU "

@@ -2,6 +2,7 @@
 
 #include "component/spread.h"
 #include "core/sampling.h"
+#include "core/scope.h"
 
 #include <stdlib.h>
 
@@ -31,8 +32,10 @@ static int open_group(struct eventset *set, int component, const struct request 
     set->groups = groups;
     struct targets targets = {set->targets.each,
                               component_at(component)->ignores_targets ? 1 : set->targets.count};
-    int status =
-        spread_open(component_at(component)->open, request, &targets, SIDE_BY_SIDE, &counters);
+    int status = scope_check(&set->options, component);
+    if (status == PAPI_OK)
+        status =
+            spread_open(component_at(component)->open, request, &targets, SIDE_BY_SIDE, &counters);
     if (status == PAPI_OK)
         groups[set->group_count++] = (struct group){
             .counters = counters, .first = set->member_count, .component = component};
@@ -60,7 +63,7 @@ static bool may_join(const struct eventset *set, int index, const struct entry *
     const struct group *group = &set->groups[index];
 
     if (group->component != entry->definition.terms[term]->component ||
-        group->size == MAX_GROUP_SIZE)
+        !group->counters->ops->join || group->size == MAX_GROUP_SIZE)
         return false;
     if (!set->options.multiplexes || !group->counters->is_scarce)
         return true;

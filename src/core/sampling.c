@@ -120,11 +120,13 @@ static int read_level(const struct eventset *set, const struct entry *entry, int
     for (int i = 0; i < definition->term_count; i++) {
         struct counters *counters = set->groups[entry->places[i].group].counters;
         int status = counters->ops->read(counters, &now);
-        if (status < 0)
+        if (status < 0 && status != COUNTERS_NOT_YET)
             return status;
         terms[i] = (long long)now.values[entry->places[i].member];
     }
-    *level = definition_value(definition, terms);
+    unsigned kind = entry_kind(entry);
+    long long value = definition_value(definition, kind, terms);
+    *level = kind & VALUE_IS_REAL ? whole_part(real_from_bits(value)) : value;
     return PAPI_OK;
 }
 
@@ -147,10 +149,13 @@ static int64_t take_due(const struct eventset *set, struct entry *entry)
 {
     struct sampler *sampler = &entry->sampler;
 
-    if (read_level(set, entry, &sampler->last_seen) != PAPI_OK ||
-        sampler->last_seen < sampler->delivered)
+    if (read_level(set, entry, &sampler->last_seen) != PAPI_OK)
         return 0;
-    int64_t due = (sampler->last_seen - sampler->delivered) / sampler->threshold;
+    /* A value that fell earns samples as soon as it rises again. */
+    if (sampler->last_seen < sampler->delivered && !entry->is_count)
+        sampler->delivered = sampler->last_seen;
+    int64_t due =
+        advance((uint64_t)sampler->last_seen, (uint64_t)sampler->delivered) / sampler->threshold;
     sampler->delivered += due * sampler->threshold;
     return due;
 }

@@ -61,8 +61,7 @@ static int spread_over(struct target model, const struct number_list *numbers,
 
 static bool lists_threads(const struct eventset *set)
 {
-    return set->options.granularity == PAPI_GRN_PROC &&
-           !component_at(set->component)->counts_processes;
+    return set->options.granularity == PAPI_GRN_PROC && !component_at(0)->counts_processes;
 }
 
 int scope_list_targets(const struct eventset *set, struct targets *targets)

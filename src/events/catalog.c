@@ -11,15 +11,27 @@
 
 #define ESTIMATE_NOTE "Estimated: CPU time, user and kernel, by the nominal frequency"
 
+static void describe_kind(unsigned kind, PAPI_event_info_t *info)
+{
+    info->data_type = kind & VALUE_IS_POINTER ? PAPI_DATATYPE_BIT64
+                      : kind & VALUE_IS_REAL  ? PAPI_DATATYPE_FP64
+                                              : PAPI_DATATYPE_INT64;
+    if (kind & VALUE_IS_LEVEL) {
+        info->value_type = PAPI_VALUETYPE_ABSOLUTE;
+        info->timescope = PAPI_TIMESCOPE_POINT;
+    }
+}
+
 static void describe_native(const struct native *native, PAPI_event_info_t *info)
 {
     const struct native_event *event = &native->event;
 
+    native_refresh(native);
+    describe_kind(event->kind, info);
     TEXT_COPY(info->long_descr, event->description ? event->description : "");
     TEXT_COPY(info->short_descr, info->long_descr);
     TEXT_COPY(info->units, event->units ? event->units : "");
     info->component_index = native->component;
-    info->location = event->location;
     info->location = event->location;
 }
 
@@ -79,6 +91,7 @@ static void describe_user_event(const struct user_event *event, PAPI_event_info_
             describe_postfix(&definition, info);
     }
     info->component_index = definition.terms[0]->component;
+    describe_kind(definition_kind(&definition), info);
     info->location = definition_location(&definition);
     TEXT_COPY(info->units, definition_units(&definition));
     TEXT_COPY(info->note, definition.is_estimate ? ESTIMATE_NOTE
@@ -173,11 +186,11 @@ static int advance_user_event(int *code, int modifier)
 
 static const struct native *next_native(int code, int modifier, int component)
 {
-    const struct native *first = native_first_listed(component);
     struct native *native = native_of(code);
 
     if (modifier == PAPI_ENUM_FIRST)
-        return first;
+        return native_first_listed(component);
+    native_list_once(component);
     if (native && modifier == PAPI_ENUM_EVENTS)
         return native->parent ? native->parent->next : native->next;
     if (native && modifier == PAPI_NTV_ENUM_UMASKS)

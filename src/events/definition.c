@@ -16,29 +16,41 @@ int definition_term(struct definition *definition, const struct native *native)
     return definition->term_count++;
 }
 
-static long long formula_value(const struct definition *definition, const long long *terms)
+unsigned definition_kind(const struct definition *definition)
 {
-    double numbers[MAX_TERMS];
+    unsigned kind = 0;
 
     for (int i = 0; i < definition->term_count; i++)
-        numbers[i] = (double)terms[i];
-    double value = formula_evaluate(definition->formula, numbers);
-    if (value < 0 && definition->may_be_negative)
-        return value > -0x1p63 ? (long long)value : LLONG_MIN;
-    return !(value > 0) ? 0 : value < 0x1p63 ? (long long)value : LLONG_MAX;
+        kind |= LOAD_RELAXED(definition->terms[i]->event.kind);
+    return kind;
 }
 
-long long definition_value(const struct definition *definition, const long long *terms)
+static double real_value(const struct definition *definition, const long long *terms)
+{
+    double numbers[MAX_TERMS], sum = 0;
+
+    for (int i = 0; i < definition->term_count; i++) {
+        numbers[i] = value_as_real(LOAD_RELAXED(definition->terms[i]->event.kind), terms[i]);
+        sum += numbers[i] * definition->weights[i];
+    }
+    return definition->formula ? formula_evaluate(definition->formula, numbers) : sum;
+}
+
+long long definition_value(const struct definition *definition, unsigned kind,
+                           const long long *terms)
 {
     uint64_t sum = 0;
 
+    if (kind & VALUE_IS_REAL)
+        return bits_of_real(real_value(definition, terms));
     if (definition->formula)
-        return formula_value(definition, terms);
-    for (int i = 0; i < definition->term_count; i++)
+        sum = (uint64_t)whole_part(real_value(definition, terms));
+    for (int i = 0; !definition->formula && i < definition->term_count; i++)
         sum += (uint64_t)terms[i] * (uint64_t)(int64_t)definition->weights[i];
-    int64_t value = (int64_t)sum > 0 || definition->may_be_negative ? (int64_t)sum : 0;
-    return definition->is_estimate ? rescale(value, definition->multiplier, definition->divisor)
-                                   : value;
+    int64_t value = (int64_t)sum > 0 || kind || definition->may_be_negative ? (int64_t)sum : 0;
+    return definition->is_estimate && !definition->formula
+               ? rescale(value, definition->multiplier, definition->divisor)
+               : value;
 }
 
 int definition_location(const struct definition *definition)

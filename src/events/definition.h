@@ -30,8 +30,12 @@ static inline bool definition_is_derived(const struct definition *definition)
 /* The position of a term, which is appended if need be. */
 int definition_term(struct definition *definition, const struct native *native);
 
+/* All the traits of its terms, just now: see base/value.h. */
+unsigned definition_kind(const struct definition *definition);
+
 /* Negative only where that is allowed: terms are read in turn, so a difference may just miss 0. */
-long long definition_value(const struct definition *definition, const long long *terms);
+long long definition_value(const struct definition *definition, unsigned kind,
+                           const long long *terms);
 
 /* A PAPI_LOCATION: that of the term that counts most widely. */
 int definition_location(const struct definition *definition);

@@ -32,8 +32,13 @@ static int compare_names(const void *left_native, const void *right_native)
 {
     const char *left = ((const struct native *)left_native)->event.name;
     const char *right = ((const struct native *)right_native)->event.name;
-    int order = text_compare(left, right);
 
+    /* Such a component's events may differ in nothing but case, so it says which are the same. */
+    bool left_has_prefix = strstr(left, ":::"), right_has_prefix = strstr(right, ":::");
+    if (left_has_prefix || right_has_prefix)
+        return left_has_prefix == right_has_prefix ? text_compare_unspaced(left, right, false)
+                                                   : left_has_prefix - right_has_prefix;
+    int order = text_compare(left, right);
     return order ? order : names_the_host(left) - names_the_host(right);
 }
 
@@ -45,7 +50,8 @@ static void free_native(void *pointer)
     free(native);
 }
 
-static int enroll(struct native *native)
+/* Under the name that resolve gave it, the event may turn out to be known. */
+static int enroll(struct native *native, struct native **found)
 {
     if (natives.count == natives.capacity) {
         int capacity = 2 * natives.capacity + 16;
@@ -56,8 +62,12 @@ static int enroll(struct native *native)
         natives.by_code = grown;
         natives.capacity = capacity;
     }
-    if (!tsearch(native, &natives.by_name, compare_names))
+    struct native **place = tsearch(native, &natives.by_name, compare_names);
+    if (!place)
         return FAIL_NO_MEMORY();
+    *found = *place;
+    if (*found != native)
+        return PAPI_OK;
     native->code = PAPI_NATIVE_MASK | natives.count;
     natives.by_code[natives.count++] = native;
     return PAPI_OK;
@@ -78,12 +88,11 @@ static int find_in_component(const char *name, int component, struct native **fo
         return FAIL_NO_MEMORY();
     native->event.name = memcpy(native + 1, name, size);
     native->component = component;
-    int status = component_at(component)->resolve(&native->event);
+    native->owner = component_at(component);
+    int status = native->owner->resolve(&native->event);
     if (status == PAPI_OK)
-        status = enroll(native);
-    if (status == PAPI_OK)
-        *found = native;
-    else
+        status = enroll(native, found);
+    if (status != PAPI_OK || *found != native)
         free_native(native);
     return status;
 }
@@ -133,6 +142,12 @@ struct native *native_of(int code)
     return IS_NATIVE(code) && index < natives.count ? natives.by_code[index] : NULL;
 }
 
+int native_refresh(const struct native *native)
+{
+    return native->owner->refresh ? native->owner->refresh(&native_of(native->code)->event)
+                                  : PAPI_OK;
+}
+
 int native_try(const struct native *native)
 {
     struct target target = {
@@ -142,8 +157,10 @@ int native_try(const struct native *native)
     if (native->event.needs_mask)
         return FAIL(PAPI_EATTR,
                     "it needs a unit mask, as in NAME:MASK; papi_native_avail lists them");
-    int status = component_at(native->component)
-                     ->open(&(struct request){.event = &native->event}, &target, &counters);
+    int status = native_refresh(native);
+    if (status == PAPI_OK)
+        status =
+            native->owner->open(&(struct request){.event = &native->event}, &target, &counters);
     if (status == PAPI_OK)
         counters->ops->close(counters, false);
     return status;
@@ -173,12 +190,25 @@ static void list_if_it_opens(const char *name, void *context)
 
 struct native *native_first_listed(int component)
 {
-    struct listing listing = {component, NULL, &natives.listings[component].first};
+    struct native **first = &natives.listings[component].first;
+    struct listing listing = {component, NULL, first};
 
-    if (!natives.listings[component].is_listed && component_at(component)->list)
+    if (natives.listings[component].is_listed && component == 0)
+        return *first;
+    for (struct native *native; (native = *first); native->next = NULL) {
+        native->is_listed = false;
+        *first = native->next;
+    }
+    if (component_at(component)->list)
         component_at(component)->list(NULL, list_if_it_opens, &listing);
     natives.listings[component].is_listed = true;
-    return natives.listings[component].first;
+    return *first;
+}
+
+void native_list_once(int component)
+{
+    if (!natives.listings[component].is_listed)
+        native_first_listed(component);
 }
 
 struct native *native_first_mask(struct native *parent)

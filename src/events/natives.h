@@ -11,6 +11,7 @@ struct native {
     struct native_event event;
     int code;
     int component;
+    const struct component *owner; /* the same, for calls that hold no lock */
     /* Its place in the listing, which holds only events that open. */
     bool is_listed, masks_are_listed;
     struct native *parent, *next, *first_mask;
@@ -25,7 +26,12 @@ struct native *native_of(int code);
 /* Opens the event for the calling thread, and closes it again. */
 int native_try(const struct native *native);
 
+/* For an event that may have changed since it was found. PAPI_ENOEVNT if it is absent just now. */
+int native_refresh(const struct native *native);
+
+/* The backend's events are listed once. Those of other components come and go. */
 struct native *native_first_listed(int component);
+void native_list_once(int component);
 struct native *native_first_mask(struct native *parent);
 
 void natives_forget(void);

@@ -16,7 +16,8 @@ struct search {
 
 static void normalize(char plain[LONGEST], const char *name)
 {
-    const char *unprefixed = text_after(name, "perf::");
+    const char *separator = strstr(name, ":::");
+    const char *unprefixed = separator ? separator + strlen(":::") : text_after(name, "perf::");
 
     unprefixed = unprefixed ? unprefixed : text_after(name, "PAPI_");
     text_copy(plain, LONGEST, unprefixed ? unprefixed : name);

@@ -131,7 +131,7 @@ int perf_group_finish_read(const struct perf_group *group, struct reading *readi
     /* A child that is being born or ending has only part of its copy of the group. */
     for (int attempt = 0; length == -ECHILD && attempt < ATTEMPTS; attempt++) {
         arch_syscall(SYS_sched_yield, 0, 0, 0);
-        length = arch_syscall(SYS_read, group->leader, (long)reading, sizeof *reading);
+        length = own_read(group->leader, reading, sizeof *reading);
     }
     if (length <= 0)
         return length ? (int)length : -EBUSY;

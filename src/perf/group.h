@@ -4,6 +4,7 @@
 
 #include "base/reading.h"
 #include "perf/user_read.h"
+#include "platform/own_reads.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -56,7 +57,7 @@ int perf_group_finish_read(const struct perf_group *group, struct reading *readi
 /* One system call. A pinned group that lost its counters reads as empty, and gives -EBUSY. */
 ALWAYS_INLINE int perf_group_read(const struct perf_group *group, struct reading *reading)
 {
-    long length = arch_syscall(SYS_read, group->leader, (long)reading, sizeof *reading);
+    long length = own_read(group->leader, reading, sizeof *reading);
 
     return LIKELY(length > (long)offsetof(struct reading, values))
                ? 0

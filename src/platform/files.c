@@ -1,6 +1,6 @@
 #include "platform/files.h"
 
-#include "platform/arch.h"
+#include "platform/own_reads.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -25,7 +25,7 @@ bool file_read(const char *path, char *buffer, size_t size)
         return false;
     do {
         length += (size_t)got;
-        got = arch_syscall(SYS_read, fd, (long)(buffer + length), (long)(size - 1 - length));
+        got = own_read((int)fd, buffer + length, size - 1 - length);
     } while (got > 0);
     arch_syscall(SYS_close, fd, 0, 0);
     buffer[length] = '\0';

@@ -1,5 +1,6 @@
 #include "platform/task_usage.h"
 
+#include "base/text.h"
 #include "platform/clock.h"
 #include "platform/files.h"
 
@@ -60,11 +61,7 @@ static bool read_task_file(const struct task *task, const char *name, char *text
 /* strtoull is not safe in signal handlers. */
 static uint64_t number_at(const char *text)
 {
-    uint64_t number = 0;
-
-    for (; text && *text >= '0' && *text <= '9'; text++)
-        number = number * 10 + (uint64_t)(*text - '0');
-    return number;
+    return text ? text_to_count(&text) : 0;
 }
 
 static bool read_cpu_time(const struct task *task, uint64_t usage[USAGE_KINDS])

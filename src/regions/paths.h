@@ -2,7 +2,7 @@
 #ifndef TALLY_REGIONS_PATHS_H
 #define TALLY_REGIONS_PATHS_H
 
-#include "base/compiler.h"
+#include "base/value.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,6 +18,9 @@ struct statistic {
 struct coverage {
     int64_t begin_running, begin_lost;
     int64_t running, lost;
+    bool began_unreadable;
+    long long missing_calls; /* those in which it had no value */
+    int64_t missing_ns;
 };
 
 struct path {
@@ -54,6 +57,13 @@ struct paths {
 struct path *paths_child(struct paths *paths, struct path *parent, const char *name);
 
 void path_clear_statistics(struct path *path);
+
+/* Turns a value into the form in which extremes are kept, or back: doubles then order as integers.
+ */
+static inline long long extreme_form(unsigned kind, long long value)
+{
+    return kind & VALUE_IS_REAL && value < 0 ? value ^ LLONG_MAX : value;
+}
 
 ALWAYS_INLINE void statistic_note_extreme(struct statistic *statistic, long long value)
 {

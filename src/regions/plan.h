@@ -2,7 +2,7 @@
 #ifndef TALLY_REGIONS_PLAN_H
 #define TALLY_REGIONS_PLAN_H
 
-#include "base/compiler.h"
+#include "base/value.h"
 #include "metrics/metrics.h"
 
 #include <limits.h>
@@ -15,7 +15,9 @@ struct planned_event {
     const char *component;
     int code; /* holds only while the plan is made */
     char units[PAPI_MIN_STR_LEN];
-    bool is_instant, is_estimate, is_machine_wide;
+    bool is_instant, is_estimate; /* the first by the user's wish */
+    int location;
+    atomic_uint kind; /* the latest that any thread saw */
 };
 
 struct planned_metric {
@@ -36,6 +38,12 @@ struct plan {
 };
 
 extern HIDDEN struct plan plan;
+
+static inline unsigned planned_kind(int event)
+{
+    return LOAD_RELAXED(plan.events[event].kind) |
+           (plan.events[event].is_instant ? VALUE_IS_LEVEL : 0U);
+}
 
 /* Needs the library's lock. Even after an error the plan can be followed. */
 int plan_make(void);

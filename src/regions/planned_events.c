@@ -26,12 +26,23 @@ static int refuse_formula(int code)
                  event_name(code));
 }
 
+static int refuse_pointer(int code)
+{
+    const struct native *native = native_of(code);
+
+    if (!native || native_refresh(native) != PAPI_OK || !(native->event.kind & VALUE_IS_POINTER))
+        return PAPI_OK;
+    return FAILF(PAPI_EINVAL, "%s: it reads as a pointer, which a report cannot hold",
+                 event_name(code));
+}
+
 static void complete_event(struct planned_event *event, const struct definition *definition)
 {
     event->code = definition->code;
     event->component = component_at(event_component(definition->code))->name;
     event->is_estimate = definition->is_estimate;
-    event->is_machine_wide = definition_location(definition) >= PAPI_LOCATION_PACKAGE;
+    event->location = definition_location(definition);
+    event->kind = definition_kind(definition);
     TEXT_COPY(event->units, definition_units(definition));
 }
 
@@ -45,6 +56,8 @@ static int try_event(int handle, const char *name, bool is_instant)
         status = event_find(name, &code);
     if (status == PAPI_OK)
         status = refuse_formula(code);
+    if (status == PAPI_OK)
+        status = refuse_pointer(code);
     if (status == PAPI_OK && members_find(set, code) < 0) {
         struct planned_event *event = &plan.events[plan.event_count];
         if (plan.event_count == MAX_REGION_EVENTS)

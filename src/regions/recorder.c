@@ -5,6 +5,8 @@
 #include "core/counting.h"
 #include "core/measure.h"
 
+#include <math.h>
+
 void recorder_init(struct recorder *recorder)
 {
     recorder->paths.root.log_index = NOT_LOGGED;
@@ -22,6 +24,9 @@ static bool read_counters(const struct recorder *recorder, struct level *levels)
     if (is_running)
         measure_levels(set, levels);
     eventset_end_visit(set);
+    for (int i = 0; is_running && i < plan.event_count; i++)
+        if (levels[i].kind != LOAD_RELAXED(plan.events[i].kind) && levels[i].presence == PRESENT)
+            STORE_RELAXED(plan.events[i].kind, levels[i].kind);
     return is_running;
 }
 
@@ -39,11 +44,14 @@ static void shift_open_paths(struct recorder *recorder, const struct level *leve
         for (int i = 0; i < plan.event_count; i++) {
             struct coverage *coverage = &path->coverage[i];
             if (!path->began_slowly) {
+                coverage->began_unreadable = false;
                 coverage->begin_lost = 0;
                 coverage->begin_running =
                     levels[i].running + levels[i].lost - (now - path->begin_ns);
             }
-            path->begin_counts[i] -= levels[i].count;
+            coverage->began_unreadable |= levels[i].presence == UNREADABLE;
+            path->begin_counts[i] =
+                value_difference(planned_kind(i), path->begin_counts[i], levels[i].count);
             coverage->begin_running -= levels[i].running;
             coverage->begin_lost -= levels[i].lost;
         }
@@ -125,6 +133,7 @@ void recorder_begin_slowly(struct recorder *recorder)
     path->began_slowly = true;
     for (int i = 0; i < plan.event_count; i++) {
         path->begin_counts[i] = levels[i].count;
+        path->coverage[i].began_unreadable = levels[i].presence == UNREADABLE;
         path->coverage[i].begin_running = levels[i].running;
         path->coverage[i].begin_lost = levels[i].lost;
     }
@@ -145,9 +154,13 @@ static int64_t read_progress(struct recorder *recorder, struct level *levels, lo
         } else {
             level->running = advance((uint64_t)elapsed_ns, (uint64_t)level->lost);
         }
-        counts[i] = plan.events[i].is_instant
-                        ? level->count
-                        : advance((uint64_t)level->count, (uint64_t)path->begin_counts[i]);
+        unsigned kind = planned_kind(i);
+        counts[i] = value_since(kind, level->count, path->begin_counts[i]);
+        if (kind & VALUE_IS_POINTER || !isfinite(value_as_real(kind, counts[i])) ||
+            (path->began_slowly && path->coverage[i].began_unreadable))
+            level->presence = UNREADABLE;
+        if (level->presence != PRESENT)
+            counts[i] = 0;
     }
     return elapsed_ns;
 }
@@ -164,9 +177,14 @@ void recorder_leave(struct recorder *recorder)
     int64_t paused_ns = paused_part(recorder, path, path->begin_ns + elapsed_ns);
     for (int i = 0; i < plan.event_count; i++) {
         struct result scaled = measure_scale(counts[i], levels[i].running, levels[i].lost);
-        path->events[i].sum = wrapping_sum(path->events[i].sum, counts[i]);
+        if (levels[i].presence != PRESENT) {
+            path->coverage[i].missing_calls++;
+            path->coverage[i].missing_ns += elapsed_ns - paused_ns;
+            continue;
+        }
+        path->events[i].sum = value_sum(planned_kind(i), path->events[i].sum, counts[i]);
         if (scaled.quality != TALLY_NOT_COUNTED && (recorder->set || paused_ns < elapsed_ns))
-            statistic_note_extreme(&path->events[i], scaled.value);
+            statistic_note_extreme(&path->events[i], extreme_form(planned_kind(i), scaled.value));
         path->coverage[i].running += levels[i].running;
         path->coverage[i].lost += levels[i].lost;
     }

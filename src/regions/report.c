@@ -1,6 +1,7 @@
 #include "regions/report.h"
 
 #include "base/json_text.h"
+#include "base/text.h"
 #include "core/library.h"
 #include "core/measure.h"
 #include "platform/hardware.h"
@@ -35,6 +36,17 @@ static json_t *number(long long value)
     return json_sprintf("%lld", value);
 }
 
+/* Not as a double's bits, which PAPI writes, and with a point whatever the locale. */
+static json_t *value_json(unsigned kind, long long value)
+{
+    if (!(kind & VALUE_IS_REAL))
+        return number(value);
+    locale_t programs = uselocale(text_plain_locale());
+    json_t *text = json_sprintf("%.17g", real_from_bits(value));
+    uselocale(programs);
+    return text;
+}
+
 static void put(struct printer *printer, json_t *object, const char *key, json_t *value)
 {
     printer->has_failed |= json_object_set_new(object, key, value) != 0;
@@ -52,18 +64,18 @@ static struct result scaled_count(const struct path *path, int event, long long 
     const struct coverage *coverage = &path->coverage[event];
     struct result result =
         measure_scale(count, coverage->running + path->time.sum - path->slow_ns, coverage->lost);
+    int64_t uncounted_ns = path->paused_ns + coverage->missing_ns;
 
-    if (plan.events[event].is_instant)
+    if (planned_kind(event) & (VALUE_IS_LEVEL | VALUE_IS_REAL))
         result.value = count;
-    if (path->paused_ns) {
-        bool is_all_paused = path->paused_ns >= path->time.sum;
+    if (uncounted_ns) {
+        bool is_all = uncounted_ns >= path->time.sum;
         result.missed =
-            is_all_paused
-                ? 1
-                : 1 - (1 - result.missed) * (1 - (float)path->paused_ns / (float)path->time.sum);
-        result.quality = is_all_paused ? TALLY_NOT_COUNTED : result.quality;
+            is_all ? 1
+                   : 1 - (1 - result.missed) * (1 - (float)uncounted_ns / (float)path->time.sum);
+        result.quality = is_all ? TALLY_NOT_COUNTED : result.quality;
     }
-    if ((plan.events[event].is_estimate || path->paused_ns) && result.quality < TALLY_ESTIMATED)
+    if ((plan.events[event].is_estimate || uncounted_ns) && result.quality < TALLY_ESTIMATED)
         result.quality = TALLY_ESTIMATED;
     return result;
 }
@@ -74,6 +86,11 @@ static long long column_value(const struct path *path, int column, const long lo
     if (column < 2)
         return column ? values[0] : ns_to_cycles(values[0]);
     return scaled_count(path, column - 2, values[column - 1]).value;
+}
+
+static unsigned column_kind(int column)
+{
+    return column < 2 ? 0 : planned_kind(column - 2);
 }
 
 static const char *column_name(int column)
@@ -90,7 +107,8 @@ static json_t *with_reads(struct printer *printer, const struct log *log,
     for (int index = entry->next_read, count = 1; index; index = log_item(log, index)->next_read) {
         snprintf(key, sizeof key, "read_%d", count++);
         put(printer, object, key,
-            number(column_value(entry->path, column, log_item(log, index)->values)));
+            value_json(column_kind(column),
+                       column_value(entry->path, column, log_item(log, index)->values)));
     }
     return object;
 }
@@ -106,14 +124,16 @@ static void print_record(struct printer *printer, const struct log *log, const s
 
     for (int i = 0; i <= plan.event_count; i++) {
         before[i] = listed->values[i];
-        listed->values[i] = wrapping_sum(before[i], entry->values[i]);
+        listed->values[i] = value_sum(column_kind(i + 1), before[i], entry->values[i]);
     }
     if (calls > 1)
         put(printer, record, "region_count", number(calls));
     for (int column = 0; column < plan.event_count + 2; column++) {
-        json_t *value =
-            number(wrapping_difference(column_value(entry->path, column, listed->values),
-                                       column_value(entry->path, column, before)));
+        unsigned kind = column_kind(column);
+        json_t *value = value_json(
+            kind, kind ? entry->values[column - 1]
+                       : wrapping_difference(column_value(entry->path, column, listed->values),
+                                             column_value(entry->path, column, before)));
         put(printer, record, column_name(column),
             entry->next_read ? with_reads(printer, log, entry, column, value) : value);
     }
@@ -158,8 +178,8 @@ static void print_records(struct printer *printer, const struct recorder *record
         rest->path = path;
         rest->values[0] = path->time.sum - listed->values[0];
         for (int event = 0; event < plan.event_count; event++)
-            rest->values[event + 1] =
-                wrapping_difference(path->events[event].sum, listed->values[event + 1]);
+            rest->values[event + 1] = value_difference(planned_kind(event), path->events[event].sum,
+                                                       listed->values[event + 1]);
         print_record(printer, log, rest, path->calls - listed->calls, parent_record(all, path),
                      listed);
     }
@@ -185,13 +205,25 @@ static void print_papi_threads(struct printer *printer, const struct recorder *r
     fputs("\n      }\n    }", printer->file);
 }
 
-static json_t *statistic_json(long long sum, const struct statistic *statistic)
+static json_t *statistic_json(unsigned kind, long long sum, const struct statistic *statistic)
 {
     bool has_extremes = statistic->min <= statistic->max;
 
-    return json_pack("{sososo}", "sum", number(sum), "min",
-                     number(has_extremes ? statistic->min : 0), "max",
-                     number(has_extremes ? statistic->max : 0));
+    return json_pack("{sososo}", "sum", value_json(kind, sum), "min",
+                     value_json(kind, has_extremes ? extreme_form(kind, statistic->min) : 0), "max",
+                     value_json(kind, has_extremes ? extreme_form(kind, statistic->max) : 0));
+}
+
+/* Readers divide a level's sum by the calls, so those with no value must not pull it down. */
+static long long sum_over_all_calls(const struct path *path, int event)
+{
+    long long sum = path->events[event].sum, missing = path->coverage[event].missing_calls;
+    unsigned kind = planned_kind(event);
+
+    if (!(kind & VALUE_IS_LEVEL) || !missing || missing == path->calls)
+        return sum;
+    double whole = value_as_real(kind, sum) * (double)path->calls / (double)(path->calls - missing);
+    return kind & VALUE_IS_REAL ? bits_of_real(whole) : whole_part(whole);
 }
 
 static json_t *path_json(struct printer *printer, const struct path *path, int parent)
@@ -200,8 +232,8 @@ static json_t *path_json(struct printer *printer, const struct path *path, int p
     json_t *events = json_object();
 
     for (int i = 0; i < plan.event_count; i++) {
-        struct result total = scaled_count(path, i, path->events[i].sum);
-        json_t *event = statistic_json(total.value, &path->events[i]);
+        struct result total = scaled_count(path, i, sum_over_all_calls(path, i));
+        json_t *event = statistic_json(planned_kind(i), total.value, &path->events[i]);
         /* In whole numbers, since the program's locale may have a decimal comma. */
         int millionths = (int)((1 - (double)total.missed) * MILLION);
         put(printer, event, "quality", json_string(quality_names[total.quality]));
@@ -211,7 +243,7 @@ static json_t *path_json(struct printer *printer, const struct path *path, int p
     }
     return json_pack("{sosososososo}", "name", json_text(path->name), "parent", number(parent),
                      "calls", number(path->calls), "unclosed", number(path->unclosed_calls),
-                     "real_time_nsec", statistic_json(path->time.sum, &path->time), "events",
+                     "real_time_nsec", statistic_json(0, path->time.sum, &path->time), "events",
                      events);
 }
 
@@ -260,12 +292,12 @@ static enum tally_quality worst_quality(const struct recorder *recorder, int eve
     return worst;
 }
 
-static json_t *definition_json(struct printer *printer, const struct planned_event *event,
-                               enum tally_quality quality)
+static json_t *definition_json(struct printer *printer, int index, enum tally_quality quality)
 {
-    json_t *definition =
-        json_pack("{ssssss}", "component", event->component, "type",
-                  event->is_instant ? "instant" : "delta", "quality", quality_names[quality]);
+    const struct planned_event *event = &plan.events[index];
+    json_t *definition = json_pack("{ssssss}", "component", event->component, "type",
+                                   planned_kind(index) & VALUE_IS_LEVEL ? "instant" : "delta",
+                                   "quality", quality_names[quality]);
     const char *unit;
     double scale;
 
@@ -273,9 +305,14 @@ static json_t *definition_json(struct printer *printer, const struct planned_eve
     if (units_split(event->units, &scale, &unit)) {
         put(printer, definition, "scale", json_stringn(event->units, strcspn(event->units, " ")));
         put(printer, definition, "unit", json_text(unit));
+    } else if (event->location != PAPI_LOCATION_CORE && *event->units) {
+        put(printer, definition, "unit", json_text(event->units));
     }
-    if (event->is_machine_wide)
-        put(printer, definition, "scope", json_string("machine"));
+    if (event->location != PAPI_LOCATION_CORE)
+        put(printer, definition, "scope",
+            json_string(event->location == LOCATION_PROCESS ? "process" : "machine"));
+    if (planned_kind(index) & VALUE_IS_REAL)
+        put(printer, definition, "data_type", json_string("double"));
     return definition;
 }
 
@@ -285,7 +322,7 @@ static json_t *heading_json(struct printer *printer, const struct recorder *reco
 
     for (int i = 0; i < plan.event_count; i++)
         put(printer, definitions, plan.events[i].name,
-            definition_json(printer, &plan.events[i], worst_quality(recorders, i)));
+            definition_json(printer, i, worst_quality(recorders, i)));
     library_lock();
     const PAPI_hw_info_t *hardware = hardware_info();
     library_unlock();

@@ -36,13 +36,14 @@ static int check_set(const struct eventset *set, const struct tally_sampler_opti
 {
     if (!set->entry_count)
         return FAIL(PAPI_EINVAL, "the event set has no event to sample");
-    if (strcmp(component_at(set->component)->name, "perf_event") != 0)
-        return FAILF(PAPI_ENOSUPP, "a sampler needs the component perf_event, not %s",
-                     component_at(set->component)->name);
     if (options->flags & TALLY_SAMPLE_FROM_EXEC && !set->options.attached_tid)
         return FAIL(PAPI_EINVAL, "TALLY_SAMPLE_FROM_EXEC needs a set that is attached to a thread");
     for (int i = 0; i < set->entry_count; i++) {
         const struct definition *definition = &set->entries[i].definition;
+        const char *component = component_at(definition->terms[0]->component)->name;
+        if (strcmp(component, "perf_event") != 0)
+            return FAILF(PAPI_ENOSUPP, "a sampler needs the component perf_event, not %s",
+                         component);
         if (definition_is_derived(definition) || definition->is_estimate)
             return FAILF(PAPI_ENOSUPP,
                          "%s is worked out from other events here; sample one of them",

@@ -205,7 +205,7 @@ int streams_open(struct tally_sampler *sampler, const struct eventset *set)
 
     /* A thread born meanwhile may have inherited the events or not, so begin again. */
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        struct eventset listed = {.options = set->options, .component = set->component};
+        struct eventset listed = {.options = set->options};
         streams_close(sampler);
         int status = scope_list_targets(&listed, &listed.targets);
         if (status == PAPI_OK)

@@ -2,10 +2,10 @@
 #ifndef TALLY_UTILS_PROGRAM_H
 #define TALLY_UTILS_PROGRAM_H
 
+#include "base/compiler.h"
+
 #include <papi.h>
 #include <stddef.h>
-
-#define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
 
 void start_library(void);
 

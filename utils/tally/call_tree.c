@@ -123,9 +123,9 @@ static void add_reading(struct cell *cell, struct reading reading, amount calls)
     cell->share.quality = worse(cell->share.quality, reading.quality);
 }
 
-/* Each thread saw the whole machine, so the one that saw most stands for the rank. */
-static void add_machine_reading(const struct call_tree *tree, struct cell *cell,
-                                struct reading reading, amount ns, amount calls)
+/* Each thread saw the events of all, so the one that saw most stands for the rank. */
+static void add_shared_reading(const struct call_tree *tree, struct cell *cell,
+                               struct reading reading, amount ns, amount calls)
 {
     struct share *share = &cell->share;
 
@@ -137,7 +137,7 @@ static void add_machine_reading(const struct call_tree *tree, struct cell *cell,
         share->latest_value += reading.sum;
         share->latest_ns += ns;
     }
-    if (share->latest_ns > 0 && share->latest_value >= share->value) {
+    if (share->latest_ns > 0 && fabsl(share->latest_value) >= fabsl(share->value)) {
         share->value = share->latest_value;
         share->span_ns = share->latest_ns;
     }
@@ -178,8 +178,8 @@ static void add_record(struct call_tree *tree, struct region *region, const stru
         struct reading reading = record->readings[i];
         if (is_included_already && tree->metrics[metrics[i]].kind != KIND_INSTANT)
             reading.sum = 0;
-        if (tree->metrics[metrics[i]].is_machine_wide)
-            add_machine_reading(tree, &region->cells[metrics[i]], reading, ns, record->calls);
+        if (tree->metrics[metrics[i]].scope != OWN_THREAD)
+            add_shared_reading(tree, &region->cells[metrics[i]], reading, ns, record->calls);
         else
             add_reading(&region->cells[metrics[i]], reading, record->calls);
     }
@@ -219,9 +219,13 @@ static size_t metric_for_event(struct call_tree *tree, const struct file_event *
             metric = metric_named(tree, name, kind, event->unit);
             free(name);
         }
-    if (event->is_machine_wide && kind == KIND_EVENT) {
-        tree->metrics[metric].is_machine_wide = true;
-        remark(tree, event->name, "counts the whole machine, so its total takes each host once");
+    tree->metrics[metric].is_real |= event->is_real;
+    if (event->scope != OWN_THREAD && kind == KIND_EVENT) {
+        tree->metrics[metric].scope = event->scope;
+        remark(tree, event->name,
+               event->scope == WHOLE_MACHINE
+                   ? "counts the whole machine, so its total takes each host once"
+                   : "counts the whole process, so the thread that saw most stands for its rank");
     }
     return metric;
 }
@@ -287,7 +291,7 @@ static void derive(struct call_tree *tree, struct region *region,
             return;
         values[i] = (double)share->value;
         quality = worse(quality, share->quality);
-        ns = tree->metrics[operands[i]].is_machine_wide ? share->span_ns : ns;
+        ns = tree->metrics[operands[i]].scope != OWN_THREAD ? share->span_ns : ns;
     }
     for (int i = 0; i < derivation->formula.operand_count; i++)
         if (operands[i] == TIME)
@@ -355,7 +359,7 @@ static void fold_share(const struct call_tree *tree, struct cell *cell, const st
     cell->share = (struct share){0};
     if (share.counted_calls == 0)
         return;
-    if (metric->is_machine_wide)
+    if (metric->scope == WHOLE_MACHINE)
         note_on_host(cell, tree->host, share.value);
     if (metric->kind == KIND_INSTANT) {
         cell->numerator += share.value;

@@ -16,15 +16,16 @@ enum metric_kind { KIND_COUNT, KIND_TIME, KIND_EVENT, KIND_INSTANT, KIND_DERIVED
 struct metric {
     char *name;
     enum metric_kind kind;
-    char *unit;           /* may be NULL */
-    bool is_machine_wide; /* every thread and rank of a host sees the same events */
+    char *unit; /* may be NULL */
+    enum scope scope;
+    bool is_real;
 };
 
 /* A cell's part from the rank that is being read. */
 struct share {
     amount value, counted_calls;
     enum quality quality;
-    /* Machine-wide events only: the time in which the value was seen, and the latest thread. */
+    /* Events that threads share: the time in which the value was seen, and the latest thread. */
     amount span_ns, latest_value, latest_ns;
     long latest_recorder;
 };

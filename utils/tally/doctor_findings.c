@@ -362,7 +362,7 @@ json_t *examine_machine(void)
     };
     struct examination exam = {.findings = json_array(), .cpus = count_online_cpus()};
 
-    for (size_t i = 0; i < LENGTH_OF(checks); i++) {
+    for (int i = 0; i < LENGTH_OF(checks); i++) {
         exam.topic = checks[i].topic;
         checks[i].check(&exam);
     }

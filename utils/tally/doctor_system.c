@@ -123,7 +123,7 @@ static const struct {
 
 static const struct hypervisor *recognize(const char *text)
 {
-    for (size_t i = 0; i < LENGTH_OF(known); i++)
+    for (int i = 0; i < LENGTH_OF(known); i++)
         if (strcasestr(text, known[i].sign))
             return &known[i].hypervisor;
     return NULL;

@@ -24,9 +24,9 @@ amount figure_of(const struct call_tree *tree, const struct region *region, size
         return figure == RANKS ? 0 : NAN;
     amount mean = cell->sum / (amount)cell->rank_count;
     const amount figures[FIGURE_COUNT] = {
-        [TOTAL] = kind >= KIND_INSTANT                    ? cell->numerator / cell->denominator
-                  : tree->metrics[metric].is_machine_wide ? cell->numerator
-                                                          : cell->sum,
+        [TOTAL] = kind >= KIND_INSTANT ? cell->numerator / cell->denominator
+                  : tree->metrics[metric].scope == WHOLE_MACHINE ? cell->numerator
+                                                                 : cell->sum,
         [MIN] = cell->min,
         [MEAN] = mean,
         [MAX] = cell->max,
@@ -44,7 +44,7 @@ void print_amount(amount value, const char *text_for_nan)
 {
     if (!isfinite(value))
         fputs(text_for_nan, stdout);
-    else if (value == floorl(value) || fabsl(value) >= 1e15L)
+    else if (fabsl(value) < 1e30L && (value == floorl(value) || fabsl(value) >= 1e15L))
         printf("%.0Lf", value);
     else
         printf("%.15Lg", value);

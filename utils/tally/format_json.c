@@ -110,6 +110,8 @@ void print_tree_as_json(const struct call_tree *tree)
             fputs(", \"unit\": ", stdout);
             print_string(metric->unit);
         }
+        if (metric->is_real)
+            fputs(", \"data_type\": \"double\"", stdout);
         printf(", \"kind\": \"%s\"}", kind_names[metric->kind]);
     }
     fputs("\n  ],\n  \"regions\": [", stdout);

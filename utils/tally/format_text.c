@@ -80,6 +80,8 @@ static char format_cell(char *text, const struct call_tree *tree, const struct r
         snprintf(text, CELL_SIZE, "%.0Lf", value);
     else if (kind == KIND_TIME)
         format_time(text, value);
+    else if (tree->metrics[column->metric].is_real)
+        snprintf(text, CELL_SIZE, "%.6Lg", value);
     else if (kind == KIND_DERIVED || (tree->metrics[column->metric].unit && fabsl(value) < 1e6L))
         snprintf(text, CELL_SIZE, "%.2Lf", value);
     else

@@ -47,7 +47,7 @@ void launch_catch_signals(void)
     if (is_done)
         return;
     is_done = true;
-    for (size_t i = 0; i < LENGTH_OF(forwarded); i++) {
+    for (int i = 0; i < LENGTH_OF(forwarded); i++) {
         sigaction(forwarded[i], NULL, &first_actions[i]);
         if (first_actions[i].sa_handler != SIG_IGN) /* as under nohup */
             sigaction(forwarded[i], &action, NULL);
@@ -68,7 +68,7 @@ static _Noreturn void wait_and_exec(int channel, char **argv, const sigset_t *ma
     ssize_t (*volatile await)(int, void *, size_t) = read;
     char go;
 
-    for (size_t i = 0; i < LENGTH_OF(forwarded); i++)
+    for (int i = 0; i < LENGTH_OF(forwarded); i++)
         sigaction(forwarded[i], &first_actions[i], NULL);
     sigaction(SIGCHLD, &first_child_action, NULL);
     if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || await(channel, &go, 1) != 1)

@@ -151,7 +151,7 @@ static const struct section {
 
 static const struct section *find_section(const char *name)
 {
-    for (size_t i = 0; name && i < LENGTH_OF(sections); i++)
+    for (int i = 0; name && i < LENGTH_OF(sections); i++)
         if (strcasecmp(name, sections[i].name) == 0)
             return &sections[i];
     return NULL;

@@ -26,7 +26,7 @@ static int print_help(void)
 {
     puts("Usage: tally COMMAND [ARGUMENT...]\n"
          "Shows where a program's time and events went.\n\nCommands:");
-    for (size_t i = 0; i < LENGTH_OF(subcommands); i++)
+    for (int i = 0; i < LENGTH_OF(subcommands); i++)
         printf("  %-15s %s\n", subcommands[i].name, subcommands[i].purpose);
     puts("\n  -h, --help      show this text; 'tally COMMAND --help' shows a command's options\n"
          "      --version   show the version");
@@ -55,7 +55,7 @@ int main(int argc, char **argv)
         printf("tally (PAPI interface %s)\n", interface_version());
         return finish_program();
     }
-    for (size_t i = 0; i < LENGTH_OF(subcommands); i++)
+    for (int i = 0; i < LENGTH_OF(subcommands); i++)
         if (strcmp(argv[1], subcommands[i].name) == 0)
             return run(&subcommands[i], argc - 1, argv + 1);
     usage_error("unknown %s '%s'", argv[1][0] == '-' ? "option" : "command",

@@ -215,7 +215,7 @@ uint64_t encode_features(struct bytes *bytes, uint64_t offset, const struct reco
         online_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
     }
     bytes_append(bytes, sections, sizeof sections);
-    for (size_t i = 0; i < LENGTH_OF(features); i++) {
+    for (int i = 0; i < LENGTH_OF(features); i++) {
         size_t start = bytes->size;
         if (features[i] == EVENT_DESC)
             put_event_descriptions(bytes, plan, attrs);

@@ -57,7 +57,7 @@ static void name_event(struct planned_event *event, const char *name, const char
     } else if (number) {
         length = snprintf(event->name, sizeof event->name, "%s:0x%lx", name, number);
     } else {
-        for (size_t i = 0; i < LENGTH_OF(oprofile_names); i++)
+        for (int i = 0; i < LENGTH_OF(oprofile_names); i++)
             if (strcmp(name, oprofile_names[i][0]) == 0)
                 name = oprofile_names[i][1];
         length = snprintf(event->name, sizeof event->name, "%s", name);

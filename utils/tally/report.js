@@ -49,6 +49,8 @@ function withUnit(value, units) {
 function formatValue(value, kind = view.metric.kind) {
   if (value === null) return "n/c";
   if (kind === "time") return withUnit(value, ["ns", "\u00b5s", "ms", "s"]);
+  if (kind === view.metric.kind && view.metric.data_type === "double")
+    return String(Number(value.toPrecision(6)));
   if (kind === "derived" || (kind === "event" && view.metric.unit && Math.abs(value) < 1e6))
     return value.toFixed(2);
   if (Math.abs(value) >= 1e6) return withUnit(value / 1e6, [..."MGTPEZY"]);

@@ -113,6 +113,11 @@ static bool is_instant(struct report_file *file, const char *type)
     return true;
 }
 
+static bool says(const json_t *object, const char *key, const char *text)
+{
+    return text_at(object, key) && strcmp(text_at(object, key), text) == 0;
+}
+
 static void read_events(struct report_file *file, json_t *definitions)
 {
     const char *name;
@@ -125,12 +130,15 @@ static void read_events(struct report_file *file, json_t *definitions)
     file->events = must_have(calloc(json_object_size(definitions) + 1, sizeof *file->events));
     json_object_foreach(definitions, name, definition) {
         const json_t *scale = json_object_get(definition, "scale");
-        const char *scope = text_at(definition, "scope"), *unit = text_at(definition, "unit");
+        const char *unit = text_at(definition, "unit");
         file->events[file->event_count++] =
             (struct file_event){.name = name,
                                 .is_instant = is_instant(file, text_at(definition, "type")),
                                 .quality = quality_in(file, definition, EXACT),
-                                .is_machine_wide = scope && strcmp(scope, "machine") == 0,
+                                .is_real = says(definition, "data_type", "double"),
+                                .scope = says(definition, "scope", "machine")   ? WHOLE_MACHINE
+                                         : says(definition, "scope", "process") ? WHOLE_PROCESS
+                                                                                : OWN_THREAD,
                                 .unit = unit && *unit ? unit : NULL,
                                 .scale = scale ? amount_of(file, scale, "scale") : 1};
     }
@@ -182,7 +190,15 @@ static struct reading reading_of(struct report_file *file, const struct file_eve
 
     if (!value)
         return (struct reading){.quality = NOT_COUNTED};
-    return (struct reading){event->scale * value_of(file, value, value_key, event->name),
+    const char *text = json_is_object(value) ? text_at(value, value_key) : json_string_value(value);
+    char *end = NULL;
+    amount real = event->is_real && text ? strtold(text, &end) : 0;
+    bool is_real = end && end != text && !*end;
+    /* A sum of doubles may have overflowed. */
+    if (is_real && !isfinite(real))
+        return (struct reading){.quality = NOT_COUNTED};
+    return (struct reading){event->scale *
+                                (is_real ? real : value_of(file, value, value_key, event->name)),
                             quality_in(file, value, event->quality),
                             coverage ? (float)amount_of(file, coverage, "coverage") : 1};
 }

@@ -33,11 +33,14 @@ struct record {
     struct reading *readings; /* one for each event */
 };
 
+/* Whose events a thread sees. */
+enum scope { OWN_THREAD, WHOLE_PROCESS, WHOLE_MACHINE };
+
 struct file_event {
     const char *name;
-    bool is_instant;
+    bool is_instant, is_real;
     enum quality quality;
-    bool is_machine_wide;
+    enum scope scope;
     const char *unit; /* NULL for a plain count */
     amount scale;     /* the readings have it applied */
 };

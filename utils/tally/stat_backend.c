@@ -6,7 +6,7 @@ const char *stat_backend_name(void)
 {
     static const char *const usual[] = {"perf_event", "timer"};
 
-    for (size_t i = 0; i < LENGTH_OF(usual); i++)
+    for (int i = 0; i < LENGTH_OF(usual); i++)
         if (PAPI_get_component_index(usual[i]) == 0)
             return usual[i];
     return PAPI_get_component_info(0)->name;

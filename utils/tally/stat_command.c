@@ -2,6 +2,7 @@
 #include "../common/program.h"
 #include "launch.h"
 #include "stat_output.h"
+#include "stat_sde.h"
 #include "stat_wait.h"
 #include "subcommands.h"
 
@@ -85,6 +86,7 @@ static int run_once(struct job *job)
     int wait_status = options->command ? launch_wait(&job->launch, &usage) : 0;
 
     stat_add_rusage(&job->table, &usage);
+    stat_sde_collect(&job->table);
     record_elapsed(&job->table, elapsed_ns);
     return wait_status;
 }
@@ -120,6 +122,7 @@ int stat_command(int argc, char **argv)
     job.silences_library =
         (job.options.csv || job.options.json) && !job.options.output && !getenv("TALLY_QUIET");
     getrlimit(RLIMIT_NOFILE, &job.descriptor_limit);
+    stat_sde_request(&job.options);
     /* Before the library starts, there is less for the exec to tear down while it is counted. */
     prepare_run(&job);
     start_library();

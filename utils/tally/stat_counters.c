@@ -21,7 +21,8 @@ struct probe {
     int id;
     size_t part;
     int *positions;      /* of each event in the set */
-    long long *previous; /* the last reading */
+    long long *previous; /* the last reading that was counted */
+    bool *had_gap;
 };
 
 static int aim(int set, enum probe_kind kind, int id, int levels)
@@ -73,7 +74,7 @@ static void give_up_on(struct stat_table *table, struct stat_event *event, const
 
 static bool is_wanted(const struct stat_event *event)
 {
-    return !event->reason && !event->is_from_rusage;
+    return !event->reason && !event->is_from_rusage && !event->is_from_command;
 }
 
 static bool has_ended(pid_t tid)
@@ -87,6 +88,16 @@ static bool has_ended(pid_t tid)
     return state && (*state == 'Z' || *state == 'X');
 }
 
+/* An event that threads share is counted with the first of them alone. */
+static bool is_counted_elsewhere(const struct stat_counters *counters, const struct probe *probe,
+                                 const struct stat_event *event)
+{
+    if (event->location == PAPI_LOCATION_CORE)
+        return false;
+    return event->location == PAPI_LOCATION_CPU ? !counters->begins_process
+                                                : probe != counters->probes;
+}
+
 static void fill(struct stat_counters *counters, struct probe *probe, enum probe_kind kind)
 {
     struct stat_plan *plan = counters->table->plan;
@@ -96,7 +107,7 @@ static void fill(struct stat_counters *counters, struct probe *probe, enum probe
         struct stat_event *event = &plan->events[i];
 
         probe->positions[i] = NOT_IN_SET;
-        if (!is_wanted(event) || (event->is_machine_wide && probe != counters->probes))
+        if (!is_wanted(event) || is_counted_elsewhere(counters, probe, event))
             continue;
         for (size_t twin = 0; twin < i; twin++)
             if (plan->events[twin].code == event->code)
@@ -150,8 +161,10 @@ static struct probe *add_probe(struct stat_counters *counters, enum probe_kind k
         .part = part_for(table, table->options->per_thread || table->options->per_cpu ? id : WHOLE),
         .positions = allocate(table->plan->event_count, sizeof *probe->positions),
         .previous = allocate(table->plan->event_count, sizeof *probe->previous),
+        .had_gap = allocate(table->plan->event_count, sizeof *probe->had_gap),
     };
     fill(counters, probe, kind);
+    counters->begins_process = false;
     return probe;
 }
 
@@ -171,19 +184,22 @@ static void add_each_thread(struct stat_counters *counters, pid_t pid)
                   "only the threads that existed at the start are counted, and no children");
 }
 
-static void use_rusage_alone(struct stat_table *table)
+/* Only events that are not the threads' own still need an event set. */
+static void use_rusage(struct stat_counters *counters, pid_t command)
 {
-    part_for(table, WHOLE);
+    struct stat_table *table = counters->table;
+
     for (size_t i = 0; i < table->plan->event_count; i++) {
         struct stat_event *event = &table->plan->events[i];
 
-        if (!is_wanted(event))
+        if (!is_wanted(event) || event->location != PAPI_LOCATION_CORE)
             continue;
         int status = PAPI_query_event(event->code);
         give_up_on(table, event,
                    status == PAPI_OK ? "the timer backend cannot follow a command with this event"
                                      : failure_cause(status));
     }
+    add_probe(counters, ON_THREAD, command);
 }
 
 static void require_some_event(const struct stat_counters *counters)
@@ -210,7 +226,7 @@ static void aim_at_command(struct stat_counters *counters, pid_t command, bool c
     else if (can_inherit)
         add_probe(counters, ON_COMMAND, command);
     else if (may_use_rusage(options))
-        use_rusage_alone(counters->table);
+        use_rusage(counters, command);
     else
         add_each_thread(counters, command);
 }
@@ -219,7 +235,7 @@ struct stat_counters stat_counters_open(struct stat_table *table, pid_t command)
 {
     const struct stat_options *options = table->options;
     bool can_inherit = stat_backend_inherits();
-    struct stat_counters counters = {.table = table};
+    struct stat_counters counters = {.table = table, .begins_process = true};
 
     if (options->cpus.count && !stat_backend_counts_cpus())
         errx(EXIT_FAILURE, "the %s backend cannot count whole CPUs; see 'tally doctor'",
@@ -231,11 +247,13 @@ struct stat_counters stat_counters_open(struct stat_table *table, pid_t command)
                                    "1 or less, or CAP_PERFMON");
     if (stat_counts_command(options))
         aim_at_command(&counters, command, can_inherit);
-    for (size_t i = 0; i < options->pids.count; i++)
+    for (size_t i = 0; i < options->pids.count; i++) {
+        counters.begins_process = true;
         if (can_inherit && !options->per_thread)
             add_probe(&counters, ON_PROCESS, options->pids.each[i]);
         else
             add_each_thread(&counters, options->pids.each[i]);
+    }
     if (options->all_cpus && !options->per_cpu)
         add_probe(&counters, ON_ALL_CPUS, WHOLE);
     else
@@ -279,19 +297,31 @@ static void read_probe(struct stat_table *table, struct probe *probe)
     enum tally_quality *qualities = allocate(count, sizeof *qualities);
     double *coverage = allocate(count, sizeof *coverage);
 
-    require(tally_read(probe->set, values, qualities, coverage), "cannot read the counters");
+    for (size_t i = 0; i < count; i++)
+        qualities[i] = TALLY_NOT_COUNTED;
+    int status = tally_read(probe->set, values, qualities, coverage);
+    if (status != PAPI_OK)
+        stat_add_note(table->plan, failure_cause(status));
     for (size_t i = 0; i < count; i++) {
         int at = probe->positions[i];
 
-        if (at != NOT_IN_SET)
-            stat_table_add(table, probe->part, i, values[at] - probe->previous[at], qualities[at],
-                           coverage[at]);
+        if (at == NOT_IN_SET)
+            continue;
+        /* After a gap, the difference covers more than this interval. */
+        bool is_counted = qualities[at] != TALLY_NOT_COUNTED;
+        stat_table_add(table, probe->part, i, is_counted ? values[at] - probe->previous[at] : 0,
+                       is_counted && probe->had_gap[at] ? TALLY_ESTIMATED : qualities[at],
+                       coverage[at]);
     }
     /* Differences lose nothing, but events that take turns need each interval scaled by itself. */
-    if (PAPI_get_multiplex(probe->set))
-        require(PAPI_reset(probe->set), "cannot reset the counters");
-    else
-        memcpy(probe->previous, values, count * sizeof *values);
+    bool resets = PAPI_get_multiplex(probe->set);
+    if (resets)
+        PAPI_reset(probe->set);
+    for (size_t at = 0; !resets && at < count; at++) {
+        probe->had_gap[at] = qualities[at] == TALLY_NOT_COUNTED;
+        if (!probe->had_gap[at])
+            probe->previous[at] = values[at];
+    }
     name_thread(table, probe);
     free(values);
     free(qualities);
@@ -340,6 +370,7 @@ void stat_counters_close(struct stat_counters *counters)
         close_probe(&counters->probes[i]);
         free(counters->probes[i].positions);
         free(counters->probes[i].previous);
+        free(counters->probes[i].had_gap);
     }
     free(counters->probes);
 }

@@ -10,6 +10,7 @@ struct stat_counters {
     struct stat_table *table;
     struct probe *probes;
     size_t probe_count;
+    bool begins_process; /* the next probe is the first on its process */
 };
 
 /* Exits if nothing can be counted. command is the waiting child, or 0. */

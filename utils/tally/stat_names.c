@@ -23,7 +23,7 @@ static const struct {
 
 static const char *present_name(const char *name)
 {
-    for (size_t i = 0; i < LENGTH_OF(old_names); i++)
+    for (int i = 0; i < LENGTH_OF(old_names); i++)
         if (text_equal(name, old_names[i].old))
             return old_names[i].generic;
     return name;

@@ -102,6 +102,7 @@ static void print_text_value(const struct stat_row *row)
     char *number = !row->has_value        ? formatted("%s", quality_name(row))
                    : is_time              ? formatted("%.3f", row->value / NS_PER_MS)
                    : row->is_whole_number ? formatted("%lld", row->count)
+                   : row->is_real         ? formatted("%.9g", row->value)
                                           : formatted(row->is_figure ? "%.3f" : "%.2f", row->value);
 
     print_grouped(number);
@@ -144,6 +145,8 @@ static void print_text_row(const struct page *page, size_t index)
     }
     if (row->has_value)
         printf(" %s", quality_name(row));
+    if (row->is_instant)
+        fputs(" (its last value)", stdout);
     if (row->has_value && row->coverage < 1)
         printf(" from %.1f%% of the time", 100 * row->coverage);
     if (has_spread(page, row) && row->value > 0)
@@ -205,7 +208,7 @@ static void print_csv_row(const struct page *page, const struct stat_row *row, c
         printf("%.15g,%.15g,%.15g,", row->deviation, row->min, row->max);
     else
         fputs(",,,", stdout);
-    print_csv_prose(row->reason ? row->reason : "");
+    print_csv_prose(row->reason ? row->reason : row->is_instant ? "instant" : "");
     putchar('\n');
 }
 
@@ -262,6 +265,8 @@ static json_t *row_json(const struct page *page, const struct stat_row *row)
         json_put(entry, "min", json_real(row->min));
         json_put(entry, "max", json_real(row->max));
     }
+    if (row->is_instant)
+        json_put(entry, "instant", json_true());
     if (row->reason)
         json_put(entry, "reason", json_text(row->reason));
     return entry;

@@ -8,6 +8,7 @@
 #include "metrics/metrics.h"
 #include "printable.h"
 #include "stat_names.h"
+#include "stat_sde.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ static const char *without_prefix(const char *name)
 static int known_event_named(const char *name)
 {
     name = without_prefix(name);
-    for (int i = 0; i < (int)LENGTH_OF(known_events); i++)
+    for (int i = 0; i < LENGTH_OF(known_events); i++)
         if (text_equal(name, known_events[i].name) || text_equal(name, known_events[i].synonym))
             return i;
     return -1;
@@ -55,8 +56,10 @@ static int find_event(const struct stat_plan *plan, const char *name)
     for (int i = 0; i < (int)plan->event_count; i++) {
         const char *other = plan->events[i].name;
 
-        if (text_equal(without_prefix(other), without_prefix(name)) ||
-            (known >= 0 && known == known_event_named(other)))
+        /* Other components' events may differ in nothing but case. */
+        if (strstr(name, ":::") ? strcmp(other, name) == 0
+                                : text_equal(without_prefix(other), without_prefix(name)) ||
+                                      (known >= 0 && known == known_event_named(other)))
             return i;
     }
     return -1;
@@ -68,8 +71,7 @@ static void describe_event(struct stat_event *event)
     const char *unit = "";
 
     if (!event->reason && PAPI_get_event_info(event->code, &info) == PAPI_OK) {
-        event->is_machine_wide =
-            info.component_index == PAPI_get_component_index("perf_event_uncore");
+        event->location = info.location;
         if (!units_split(info.units, &event->scale, &unit)) {
             event->scale = 1;
             unit = info.units;
@@ -100,6 +102,7 @@ static void add_event(struct stat_plan *plan, const char *name)
     struct stat_event *event = append_event(plan, name);
 
     event->reason = stat_resolve_name(name, &event->code);
+    stat_sde_claim(event);
     describe_event(event);
 }
 
@@ -188,7 +191,7 @@ struct stat_plan stat_make_plan(struct stat_options *options)
         add_metric(&plan, metric_find(name));
     }
     if (!plan.event_count)
-        for (size_t i = 0; i < LENGTH_OF(default_events); i++)
+        for (int i = 0; i < LENGTH_OF(default_events); i++)
             add_event(&plan, default_events[i]);
     add_usual_figures(&plan);
     if (options->cpus.count)

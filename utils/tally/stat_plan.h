@@ -15,7 +15,8 @@ struct stat_event {
     double scale;
     char *unit;
     int usage_kind; /* the scheduler's statistic that says the same */
-    bool is_from_rusage, is_machine_wide;
+    int location;   /* PAPI_LOCATION_... */
+    bool is_from_rusage, is_from_command, is_instant;
 };
 
 struct stat_figure {

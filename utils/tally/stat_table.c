@@ -33,6 +33,16 @@ void stat_table_add(struct stat_table *table, size_t part, size_t event, long lo
         cell->worst = quality;
 }
 
+void stat_table_add_real(struct stat_table *table, size_t event, double value)
+{
+    struct stat_cell *cell = &table->parts[0].cells[event];
+
+    if (!cell->reals)
+        cell->reals = allocate((size_t)table->options->repeats, sizeof *cell->reals);
+    cell->reals[table->elapsed_ns.count] = value;
+    stat_table_add(table, 0, event, 0, TALLY_EXACT, 1);
+}
+
 void stat_table_clear(struct stat_table *table)
 {
     table->elapsed_ns.count = 0;
@@ -43,6 +53,29 @@ void stat_table_clear(struct stat_table *table)
             *cell = (struct stat_cell){.counts = cell->counts};
             cell->counts[0] = 0;
         }
+}
+
+static double value_in_run(const struct stat_cell *cell, int run)
+{
+    return (double)cell->counts[run] + (cell->reals ? cell->reals[run] : 0);
+}
+
+static void summarize_runs(const struct stat_cell *cell, int runs, double scale,
+                           struct stat_row *row)
+{
+    double squares = 0;
+
+    row->min = INFINITY;
+    row->max = -INFINITY;
+    for (int run = 0; run < runs; run++) {
+        row->value += value_in_run(cell, run);
+        row->min = fmin(row->min, value_in_run(cell, run) * scale);
+        row->max = fmax(row->max, value_in_run(cell, run) * scale);
+    }
+    row->value = row->value / runs * scale;
+    for (int run = 0; run < runs; run++)
+        squares += pow(value_in_run(cell, run) * scale - row->value, 2);
+    row->deviation = runs > 1 ? sqrt(squares / (runs - 1)) : 0;
 }
 
 static struct stat_row event_row(const struct stat_table *table, const struct stat_part *part,
@@ -59,17 +92,15 @@ static struct stat_row event_row(const struct stat_table *table, const struct st
     if (event->reason || cell->uncounted_readings == cell->readings)
         return row;
     int runs = table->elapsed_ns.count;
-    struct sample_summary summary = summarize_samples(&(struct samples){cell->counts, runs});
 
     row.has_value = true;
-    row.is_whole_number = runs == 1 && event->scale == 1;
+    row.is_whole_number = runs == 1 && event->scale == 1 && !cell->reals;
+    row.is_real = cell->reals;
+    row.is_instant = event->is_instant;
     row.count = cell->counts[0];
     row.quality = cell->worst;
     row.coverage = cell->coverage_sum / cell->readings;
-    row.value = summary.mean * event->scale;
-    row.deviation = summary.deviation * event->scale;
-    row.min = (double)summary.min * event->scale;
-    row.max = (double)summary.max * event->scale;
+    summarize_runs(cell, runs, event->scale, &row);
     return row;
 }
 

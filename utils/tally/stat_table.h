@@ -11,6 +11,7 @@ enum { WHOLE = -1, THREAD_NAME_SIZE = 64 };
 
 struct stat_cell {
     long long *counts; /* one for each run */
+    double *reals;     /* the same, once a value was no whole number; else NULL */
     int readings, uncounted_readings;
     enum tally_quality worst;
     double coverage_sum;
@@ -36,7 +37,7 @@ struct stat_row {
     const struct stat_part *part;
     const char *name, *unit;
     const char *reason; /* NULL unless it is unavailable */
-    bool is_figure, has_value, is_whole_number;
+    bool is_figure, has_value, is_whole_number, is_real, is_instant;
     enum tally_quality quality;
     double coverage;
     double value, deviation, min, max; /* in the unit; figures have only the first */
@@ -49,6 +50,9 @@ size_t stat_table_add_part(struct stat_table *table, int id);
 /* Adds to the run in progress. */
 void stat_table_add(struct stat_table *table, size_t part, size_t event, long long count,
                     enum tally_quality quality, double coverage);
+
+/* The whole of the run in progress, in the first part. */
+void stat_table_add_real(struct stat_table *table, size_t event, double value);
 
 /* Empties the table for the next interval. */
 void stat_table_clear(struct stat_table *table);

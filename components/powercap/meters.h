@@ -1,0 +1,23 @@
+/*
+ * Energy meters, widened to 64 bits. The kernel's wrap after some minutes under load, so a thread
+ * looks at those in use often enough never to miss a turn.
+ */
+#ifndef TALLY_POWERCAP_METERS_H
+#define TALLY_POWERCAP_METERS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct meter;
+
+/* These two need the library's lock. The file counts from 0 to `highest` microjoules. */
+int meter_acquire(const char *path, uint64_t highest, struct meter **meter);
+void meter_release(struct meter *meter, bool in_forked_child);
+
+/* Safe in signal handlers. */
+bool meter_read(struct meter *meter, uint64_t *microjoules);
+
+/* Changes whenever the meter was unreadable for so long that it may have made a whole turn. */
+unsigned meter_gaps(const struct meter *meter);
+
+#endif

@@ -1,0 +1,117 @@
+#include "sde/export.h"
+
+#include "sde/containers.h"
+#include "sde/publishing.h"
+#include "sde/reading.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* The variable's lines, one after the other, up to an empty one. */
+static char *request;
+
+static const char *after(const char *line)
+{
+    return line + strlen(line) + 1;
+}
+
+/* A quantile is a number only if its recorder is ordered by one of libsde's functions. */
+static bool read_quantile(struct sde_event *event, unsigned *kind, long long *value)
+{
+    papi_sde_cmpr_fptr_t compare = ((const struct sde_event *)event->as.pointer)->as.compare;
+    void *copy = recorder_copy_out(event);
+    bool is_number = copy;
+
+    if (copy && compare == papi_sde_compare_long_long)
+        *value = *(long long *)copy;
+    else if (copy && compare == papi_sde_compare_int)
+        *value = *(int *)copy;
+    else if (copy && compare == papi_sde_compare_double)
+        *value = bits_of_real(*(double *)copy);
+    else if (copy && compare == papi_sde_compare_float)
+        *value = bits_of_real(*(float *)copy);
+    else
+        is_number = false;
+    *kind = VALUE_IS_LEVEL;
+    if (compare == papi_sde_compare_double || compare == papi_sde_compare_float)
+        *kind |= VALUE_IS_REAL;
+    free(copy);
+    return is_number;
+}
+
+/* A forked child has a copy of its parent's counts, which the parent reports. */
+static void send(struct sde_event *event, int index)
+{
+    unsigned kind = event_kind(event);
+    long long value = 0;
+
+    if (event->source == WITHDRAWN || event->publisher != getpid())
+        return;
+    if (event->source == QUANTILE
+            ? !read_quantile(event, &kind, &value)
+            : kind & VALUE_IS_POINTER || event_read(event, NULL, &value) != SDE_READ)
+        return;
+    int fd = open(request, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    dprintf(fd, "%d %u %lld\n", index, kind, value_since(kind, value, event->exported));
+    close(fd);
+    event->exported = value;
+}
+
+void export_event(struct sde_event *event)
+{
+    int index = 0;
+
+    for (const char *name = request ? after(request) : ""; *name; name = after(name), index++)
+        if (registry_find(name) == event)
+            send(event, index);
+}
+
+static bool is_static(const void *address)
+{
+    Dl_info object;
+
+    return dladdr(address, &object);
+}
+
+/* By the time of the exit, stacks are gone, and heap memory or a whole library may be. */
+static bool outlasts_main(const struct sde_event *event)
+{
+    const struct publication *as = &event->as;
+
+    for (const struct membership *at = event->members; at; at = at->next)
+        if (!outlasts_main(at->member))
+            return false;
+    if (event->source == CALLBACK)
+        return is_static((const void *)(uintptr_t)as->callback) &&
+               (!as->pointer || is_static(as->pointer));
+    return event->source != VARIABLE || is_static(as->pointer);
+}
+
+__attribute__((destructor)) static void export_the_rest(void)
+{
+    int index = 0;
+
+    if (!request)
+        return;
+    registry_lock();
+    for (const char *name = after(request); *name; name = after(name), index++) {
+        struct sde_event *event = registry_find(name);
+        if (event && outlasts_main(event))
+            send(event, index);
+    }
+    registry_unlock(SDE_OK);
+}
+
+__attribute__((constructor)) static void take_request(void)
+{
+    const char *text = secure_getenv(SDE_EXPORT_VARIABLE);
+
+    if (!text || !(request = calloc(1, strlen(text) + 2)))
+        return;
+    for (size_t i = 0; text[i]; i++)
+        request[i] = text[i] == '\n' ? '\0' : text[i];
+    sde_clients++;
+}

@@ -1,0 +1,20 @@
+/* How events come and go. */
+#ifndef TALLY_SDE_PUBLISHING_H
+#define TALLY_SDE_PUBLISHING_H
+
+#include "sde/registry.h"
+
+extern HIDDEN atomic_int sde_clients;
+
+/* Needs the lock. Publishing the same thing again changes nothing. `event` may be NULL. */
+int publish(struct library *library, const char *name, const char *suffix,
+            struct publication publication, struct sde_event **event);
+
+/* The same for a whole call, which takes the lock, and gives the event as a handle if asked. */
+int publish_handle(struct library *library, const char *name, struct publication publication,
+                   void **handle);
+
+/* Needs the lock. */
+void withdraw(struct sde_event *event);
+
+#endif
