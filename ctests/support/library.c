@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include <string.h>
+
 int stray_instructions;
 
 __attribute__((constructor)) static void allow_for_the_backend(void)
@@ -110,4 +112,52 @@ void restart_often(int set)
 {
     for (int round = 0; round < 20; round++)
         count_work(set, run_loop, 1, NULL);
+}
+
+int need_component(const char *name)
+{
+    if (PAPI_is_initialized() == PAPI_NOT_INITED)
+        init_library();
+    int index = PAPI_get_component_index(name);
+    if (index < 0)
+        SKIP("the component was left out of this build");
+    return index;
+}
+
+const char *reason_of_component(const char *name)
+{
+    const PAPI_component_info_t *info = PAPI_get_component_info(need_component(name));
+
+    CHECK(info && !info->disabled == !*info->disabled_reason);
+    return info->disabled_reason;
+}
+
+int count_listed(const char *component, const char *name, int *matches)
+{
+    int index = need_component(component), code = PAPI_NATIVE_MASK, count = 0;
+    PAPI_event_info_t info;
+
+    *matches = 0;
+    for (int step = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, step, index) == PAPI_OK; count++) {
+        step = PAPI_ENUM_EVENTS;
+        CHECK_OK(PAPI_get_event_info(code, &info));
+        *matches += strcmp(info.symbol, name) == 0;
+    }
+    return count;
+}
+
+double real_of(long long bits)
+{
+    double real;
+
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+long long bits_of(double real)
+{
+    long long bits;
+
+    memcpy(&bits, &real, sizeof bits);
+    return bits;
 }

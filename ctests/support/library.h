@@ -43,6 +43,17 @@ long long least_count(int set, void (*work)(long long), long long amount);
 long long read_first(int set);
 int state_of(int set);
 
+/* These skip the test if the component was not built. The first returns its index. */
+int need_component(const char *name);
+/* Empty if it is on. */
+const char *reason_of_component(const char *name);
+/* How many events it lists, and whether that one is among them. */
+int count_listed(const char *component, const char *name, int *matches);
+
+/* A double and the value that stands for it. */
+double real_of(long long bits);
+long long bits_of(double real);
+
 /* Restarts the set until the library would leave it counting after a stop. */
 void restart_often(int set);
 

@@ -163,3 +163,9 @@ void release_counters(struct hog *hog)
     while (hog->count > 0)
         close(hog->fds[--hog->count]);
 }
+
+void need_io_accounting(void)
+{
+    if (access("/proc/self/io", R_OK) != 0)
+        SKIP("the kernel keeps no I/O statistics");
+}

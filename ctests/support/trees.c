@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,22 +32,38 @@ static void remove_at_end(const char *root)
     close(ends[0]);
 }
 
+void change_tree(const char *format, ...)
+{
+    const char *root = getenv("TALLY_FS_ROOT");
+    char path[512], draft[512], *text;
+    va_list arguments;
+
+    va_start(arguments, format);
+    CHECK(root && vasprintf(&text, format, arguments) > 0);
+    va_end(arguments);
+    int length = strcspn(text, "=");
+    snprintf(path, sizeof path, "%s%s%.*s", root,
+             *text == '/' ? "" : "/sys/bus/event_source/devices/", length, text);
+    for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0755);
+    }
+    snprintf(draft, sizeof draft, "%s/draft", root);
+    if (text[length]) {
+        FILE *file = fopen(draft, "w");
+        CHECK(file && fprintf(file, "%s\n", text + length + 1) > 0 && fclose(file) == 0);
+    }
+    CHECK_OK(text[length] ? rename(draft, path) : unlink(path));
+    free(text);
+}
+
 void use_tree(const char *const files[])
 {
-    char root[] = "/tmp/tally-tree-XXXXXX", path[512];
+    char root[] = "/tmp/tally-tree-XXXXXX";
 
     CHECK(mkdtemp(root));
     remove_at_end(root);
     setenv("TALLY_FS_ROOT", root, 1);
-    for (; *files; files++) {
-        int length = strcspn(*files, "=");
-        snprintf(path, sizeof path, "%s%s%.*s", root,
-                 **files == '/' ? "" : "/sys/bus/event_source/devices/", length, *files);
-        for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/')); *slash = '/') {
-            *slash = '\0';
-            mkdir(path, 0755);
-        }
-        FILE *file = fopen(path, "w");
-        CHECK(file && fprintf(file, "%s\n", *files + length + 1) > 0 && fclose(file) == 0);
-    }
+    for (; *files; files++)
+        change_tree("%s", *files);
 }

@@ -8,4 +8,7 @@
  */
 void use_tree(const char *const files[]);
 
+/* Makes or replaces one such file, in a single step. One with no "=" is removed. */
+void change_tree(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 #endif

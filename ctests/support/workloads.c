@@ -1,5 +1,6 @@
 #include "support/test.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -58,4 +59,24 @@ void sleep_times(long long count)
 {
     for (long long end = voluntary_switches() + count; voluntary_switches() < end;)
         usleep(200);
+}
+
+static void move_blocks(long long count, bool writes)
+{
+    static char block[IO_BLOCK];
+    int fd = open("/dev/zero", O_RDWR | O_CLOEXEC);
+
+    while (count-- > 0)
+        CHECK_EQ(writes ? write(fd, block, IO_BLOCK) : read(fd, block, IO_BLOCK), IO_BLOCK);
+    CHECK_OK(close(fd));
+}
+
+void write_blocks(long long count)
+{
+    move_blocks(count, true);
+}
+
+void read_blocks(long long count)
+{
+    move_blocks(count, false);
 }

@@ -16,6 +16,11 @@ void burn_cpu(long long nanoseconds);
 /* At least one context switch each. */
 void sleep_times(long long count);
 
+/* Each is one write, or one read, of IO_BLOCK bytes. */
+enum { IO_BLOCK = 1000 };
+void write_blocks(long long count);
+void read_blocks(long long count);
+
 long long thread_cpu_ns(void);
 
 #endif
