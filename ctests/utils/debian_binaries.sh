@@ -51,6 +51,10 @@ presets_agree() {
     done
 }
 
+natives_agree() {
+    expect_agreement '^\| [a-z_]+::[^ ]+|^ Native Events in Component: .*' papi_native_avail
+}
+
 machine_facts_agree() {
     expect_agreement '^(Vendor|Model|CPUID|Total|SMT|Cores|Sockets|NUMA|Max Mult|Fast).*' papi_avail
 }
@@ -121,6 +125,6 @@ multiplexed_tables_agree() {
     expect_equal rows "$(grep -c '^ *[1-3]$' theirs)" 15
 }
 
-run_checks version_has_the_same_form presets_agree machine_facts_agree \
+run_checks version_has_the_same_form presets_agree natives_agree machine_facts_agree \
     components_agree counts_are_made definitions_agree error_texts_agree choices_agree xml_agrees \
     caches_agree devices_agree clocks_agree the_same_calls_are_timed multiplexed_tables_agree

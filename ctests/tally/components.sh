@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# Tests the programs with events of the components sde, io, net and powercap.
+# shellcheck source=ctests/tally/lib.inc
+. "$(dirname "$0")/lib.inc"
+
+source=$here/../..
+read -ra compiler < <(sed -n 's/^CC := //p' "$build/Makefile")
+solver_events=sde:::solver::iterations,sde:::solver::residual
+cd "$scratch" || exit 2
+
+# compile ARGUMENT...
+compile() { run "${compiler[@]}" -I"$source/include" "$@" -L"$build/lib" -Wl,-rpath,"$build/lib" -lsde; }
+
+a_producer_needs_only_libsde() {
+    run publish
+    run readelf -d "$build/testbin/publish" "$build/lib/libsde.so"
+    expect_line 'soname: \[libsde\.so\.1\]'
+    expect_no_line 'libpapi|libpfm|libhwloc'
+}
+
+libsde_exports_what_its_header_declares() {
+    grep -oE '\bpapi_sde_[a-z_]+\(' "$source/include/sde_lib.h" | tr -d '(' | grep -v hook >declared
+    printf '%s\n' _sde_be_verbose _sde_debug tally_sde_provider_1 >>declared
+    nm -D --defined-only "$build/lib/libsde.so" | awk '{ print $3 }' | sort >exported
+    sort -u declared | diff - exported || fail "the lists differ"
+}
+
+the_hook_lists_a_library() {
+    compile -shared -fPIC "$source/examples/publish.c" -o libsolver.so
+    run papi_native_avail -sde libsolver.so -i sde:::
+    expect_line '^\| sde:::solver::iterations'
+    expect_line 'The error that is left'
+    run_with_status 1 papi_native_avail -sde "$build/lib/libsde.so"
+    expect_error 'does not define papi_sde_hook_list_events'
+}
+
+stat_gets_a_commands_own_events() {
+    for backend in '' timer; do
+        run env TALLY_BACKEND=$backend tally stat -o - --json -e "$solver_events,sde:::a::b,faults" \
+            sh -c 'publish; publish'
+        expect_json "named['sde:::solver::iterations']['value'] == 8" \
+            "named['sde:::solver::residual']['value'] == 0.0625" \
+            "named['sde:::a::b']['quality'] == 'not counted'" "named['faults']['value'] > 0"
+    done
+    run tally stat -o - --csv -I 100 -e "$solver_events,faults" publish
+    expect_line 'sde:::solver::iterations,.*unavailable,.*-I'
+}
+
+stat_counts_what_a_command_writes() {
+    [[ -r /proc/self/io ]] || skip "the kernel keeps no I/O statistics"
+    for backend in '' timer; do
+        run env TALLY_BACKEND=$backend tally stat -o - --json -e io:::wchar,io:::syscw,faults \
+            dd if=/dev/zero of=/dev/null bs=1000 count=25 status=none
+        expect_json "named['io:::wchar']['value'] == 25000" "named['io:::syscw']['value'] == 25"
+    done
+}
+
+stat_spares_the_others_when_an_interface_goes() {
+    zone=root/sys/class/powercap/intel-rapl:0
+    mkdir -p $zone root/proc/net
+    echo 262143328850 >$zone/max_energy_range_uj
+    echo 262143328800 >$zone/energy_uj
+    printf '%s 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n' 'eth0: 10' 'eth1: 10' >root/proc/net/dev
+    run env TALLY_FS_ROOT="$PWD/root" tally stat -o - --json \
+        -e net:::eth0:rx:bytes,net:::eth1:rx:bytes,powercap:::ENERGY_UJ:ZONE0 \
+        sh -c "sed -i '/eth1/d; s/10/75/' root/proc/net/dev; echo 9 >new; mv new $zone/energy_uj"
+    expect_json "named['net:::eth0:rx:bytes']['value'] == 65" \
+        "named['net:::eth1:rx:bytes']['quality'] == 'not counted'" \
+        "named['powercap:::ENERGY_UJ:ZONE0']['value'] == 60" \
+        "any('interface is gone' in note for note in doc['notes'])"
+}
+
+the_report_keeps_levels_and_fractions() {
+    compile -x c - -o solver -lpapi <<'C'
+#include <papi.h>
+#include <sde_lib.h>
+
+static double level, spent;
+
+static void step(void)
+{
+    PAPI_hl_region_begin("step");
+    level += 0.5, spent += 0.125;
+    PAPI_hl_region_end("step");
+}
+
+int main(void)
+{
+    papi_handle_t handle = papi_sde_init("s");
+
+    papi_sde_register_counter(handle, "level", PAPI_SDE_INSTANT, PAPI_SDE_double, &level);
+    papi_sde_register_counter(handle, "spent", PAPI_SDE_DELTA, PAPI_SDE_double, &spent);
+    step(), step(), step();
+}
+C
+    for rank in 0 1; do run env PMI_RANK=$rank PAPI_EVENTS=sde:::s::level,sde:::s::spent ./solver; done
+    run tally report --json
+    expect_report "figures('step', 'sde:::s::spent', 'total mean') == [0.75, 0.375]" \
+        "figures('step', 'sde:::s::level=instant', 'total mean') == [1, 1]"
+    run tally report
+    expect_line '0\.375'
+}
+
+run_checks a_producer_needs_only_libsde libsde_exports_what_its_header_declares \
+    the_hook_lists_a_library stat_gets_a_commands_own_events stat_counts_what_a_command_writes \
+    stat_spares_the_others_when_an_interface_goes the_report_keeps_levels_and_fractions
