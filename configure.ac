@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Tally], [0.1.0], [], [tally])
+AC_INIT([Tally], [0.2.0], [], [tally])
 AC_CONFIG_SRCDIR([include/tally.h])
 
 AC_PROG_CC
