@@ -3,6 +3,12 @@ AC_INIT([Tally], [0.2.0], [], [tally])
 AC_CONFIG_SRCDIR([include/tally.h])
 
 AC_PROG_CC
+dnl No installed header has an off_t or a time_t, so programs need not agree.
+AC_MSG_CHECKING([whether off_t and time_t need widening])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[char is_narrow[sizeof(long) == 4 ? 1 : -1];]])],
+    [AC_MSG_RESULT([yes])
+     AC_SUBST([WIDE_TYPES], ['-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64'])],
+    [AC_MSG_RESULT([no])])
 AC_CHECK_TOOL([AR], [ar])
 AC_CHECK_TOOL([OBJCOPY], [objcopy])
 AC_ARG_VAR([PKG_CONFIG], [the pkg-config program])

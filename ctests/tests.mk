@@ -19,7 +19,8 @@ $(EMULATIONS:%=testbin/%_tests): testbin/%_tests: $(TEST_SUPPORT) lib/lib%.so li
 
 # The unit tests put a scripted kernel between the library and the system.
 testbin/unit_tests: $(UNIT_TEST_OBJECTS) $(TEST_SUPPORT) $(LIBRARY_OBJECTS)
-	$(call link,$(DEPENDENCIES) $(CUNIT_LIBS) -Xlinker --wrap=syscall -Xlinker --wrap=mmap)
+	$(call link,$(DEPENDENCIES) $(CUNIT_LIBS) -Xlinker --wrap=syscall -Xlinker --wrap=mmap \
+		-Xlinker --wrap=mmap64)
 
 obj/ftests/checks.o: $(srcdir)/ftests/support/checks.f90 generated/fortran/papi.mod
 	@mkdir -p $(@D)

@@ -74,7 +74,10 @@ TEST(a_running_read_needs_no_fstat)
     }
     touch_pages(200);
     deny_system_call(SYS_fstat, EIO);
+    deny_system_call(SYS_statx, EIO);
+#ifdef SYS_newfstatat
     deny_system_call(SYS_newfstatat, EIO);
+#endif
     CHECK_OK(pfm_read_pmds(fd, pmds, PFM_LINUX_COUNT));
     CHECK_FAULTS(pmds[PFM_LINUX_COUNT - 1].reg_value, 200);
 }

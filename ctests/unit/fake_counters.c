@@ -8,7 +8,8 @@
 
 volatile struct fake_counters fake_counters;
 
-static uint64_t supply_value(unsigned counter)
+/* Unused where the CPU has no such instruction. */
+__attribute__((unused)) static uint64_t supply_value(unsigned counter)
 {
     void (*interruption)(void) = fake_counters.interruption;
 

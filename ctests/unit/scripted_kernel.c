@@ -8,6 +8,12 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+/* The C library's name for the call, where off_t was widened. */
+#ifdef _FILE_OFFSET_BITS
+#define __real_mmap __real_mmap64
+#define __wrap_mmap __wrap_mmap64
+#endif
+
 long __real_syscall(long number, ...);
 long __wrap_syscall(long number, ...);
 void *__real_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);

@@ -18,9 +18,11 @@ static int validate(uint32_t flags, uint16_t pmds, void *argument)
 
 static int get_size(uint32_t flags, void *argument, size_t *size)
 {
+    uint64_t wanted = ((const pfm_dfl_smpl_arg_t *)argument)->buf_size;
+
     (void)flags;
-    *size = ((const pfm_dfl_smpl_arg_t *)argument)->buf_size;
-    return 0;
+    *size = (size_t)wanted;
+    return *size == wanted ? 0 : -ENOMEM;
 }
 
 static int init(struct pfm_context *context, void *buffer, uint32_t flags, uint16_t pmds,

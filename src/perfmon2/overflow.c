@@ -39,8 +39,8 @@ static uint32_t ask_format(const struct pfm_context *context, const struct set *
     for (uint64_t rest = pmd->sampled_pmds; rest;)
         overflow.smpl_pmds_values[overflow.num_smpl_pmds++] =
             pmd_value(&set->pmds[take_register(&rest)], &set->last);
-    context->buffer.format->fmt_handler(context->buffer.memory, &overflow, sample->ip, sample->time,
-                                        &place);
+    context->buffer.format->fmt_handler(context->buffer.memory, &overflow,
+                                        (unsigned long)sample->ip, sample->time, &place);
     return overflow.ovfl_ctrl;
 }
 

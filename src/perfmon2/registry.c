@@ -76,7 +76,7 @@ void pfm2_wait_for_lock(const struct pfm_context *context)
         if (attempt < YIELDS)
             sched_yield();
         else
-            arch_syscall(SYS_nanosleep, (long)&(struct timespec){.tv_nsec = NAP_NS}, 0, 0);
+            arch_syscall(SYS_nanosleep, (long)&(syscall_timespec){.tv_nsec = NAP_NS}, 0, 0);
 }
 
 void pfm2_lock(struct pfm_context *context)

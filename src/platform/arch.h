@@ -6,10 +6,11 @@
  *   arch_has_counter()     whether arch_read_counter() knows a counter's number
  *   arch_read_counter()    a hardware counter; it faults unless the kernel allowed it
  *   arch_read_clock()      the clock that the time fields of a perf page refer to
- *   arch_clock_hz()        its frequency, if the CPU states it and all cores agree on the time;
- * else 0 arch_program_counter() where a signal interrupted the program arch_hypervisor()      the
- * hypervisor's name, if the CPU tells it ARCH_READS_COUNTERS    whether counters can be read from
- * user space at all ARCH_CLOCK_IS_CYCLES   whether that clock ticks at the nominal CPU frequency
+ *   arch_clock_hz()        its frequency if the CPU states it and all cores agree, or else 0
+ *   arch_program_counter() where a signal interrupted the program
+ *   arch_hypervisor()      the hypervisor's name, if the CPU tells it
+ *   ARCH_READS_COUNTERS    whether counters can be read from user space at all
+ *   ARCH_CLOCK_IS_CYCLES   whether that clock ticks at the nominal CPU frequency
  *   ARCH_HAS_TOPDOWN       whether raw codes may mean Intel's top-down events
  *   ARCH_USER_READ_CONFIG1 the bits of config1 that ask the kernel for user-space reads
  */
@@ -19,6 +20,11 @@
 #include <ucontext.h>
 
 enum { HYPERVISOR_NAME_SIZE = 13 };
+
+/* What SYS_clock_gettime and SYS_nanosleep take. On a 32-bit machine, struct timespec is wider. */
+typedef struct {
+    long tv_sec, tv_nsec;
+} syscall_timespec;
 
 #if defined(__x86_64__)
 #include "platform/arch/x86_64.h"

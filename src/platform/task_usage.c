@@ -68,11 +68,11 @@ static bool read_cpu_time(const struct task *task, uint64_t usage[USAGE_KINDS])
 {
     /* The id that pthread_getcpuclockid would give. It is exact, but only within one process. */
     clockid_t thread_clock = (clockid_t)(~(unsigned)task->tid << 3 | 6);
-    struct timespec time = {0};
+    syscall_timespec time = {0};
     char text[96];
 
     if (arch_syscall(SYS_clock_gettime, thread_clock, (long)&time, 0) == 0)
-        usage[USAGE_CPU_NS] = (uint64_t)timespec_ns(time);
+        usage[USAGE_CPU_NS] = (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
     else if (read_task_file(task, "schedstat", text, sizeof text))
         usage[USAGE_CPU_NS] = number_at(text);
     else

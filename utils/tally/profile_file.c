@@ -52,12 +52,12 @@ struct image_id {
 
 struct cursor take_bytes(struct cursor *cursor, uint64_t size)
 {
-    struct cursor taken = {cursor->next, size, false};
+    struct cursor taken = {cursor->next, (size_t)size, false};
 
     if (size > cursor->left)
         return *cursor = (struct cursor){cursor->next, 0, true};
-    cursor->next += size;
-    cursor->left -= size;
+    cursor->next += taken.left;
+    cursor->left -= taken.left;
     return taken;
 }
 
@@ -145,7 +145,8 @@ static bool has_feature(const struct file_header *header, unsigned feature)
 
 static bool read_header(struct perf_file *file, struct file_header *header)
 {
-    if (!read_at(file, 0, header, file->size < sizeof *header ? file->size : sizeof *header))
+    if (!read_at(file, 0, header,
+                 file->size < sizeof *header ? (size_t)file->size : sizeof *header))
         return false;
     if (!is_perf_magic((const char *)&header->magic))
         return perf_file_fail(file, "it is not a perf.data file");
@@ -203,14 +204,15 @@ static bool read_events(struct perf_file *file, const struct file_header *header
     uint64_t count = header->attrs.size / header->attr_entry_size;
     if (!count || count > MAX_EVENTS || !holds(file, header->attrs))
         return perf_file_fail(file, "%s", are_missing);
-    file->events = must_have(calloc(count, sizeof *file->events));
-    file->event_count = count;
+    file->event_count = (size_t)count;
+    file->events = must_have(calloc(file->event_count, sizeof *file->events));
     for (size_t i = 0; i < count; i++) {
         struct perf_event_attr *attr = &file->events[i].attr;
         uint64_t start = header->attrs.offset + i * header->attr_entry_size;
         struct section ids;
 
-        if (!read_at(file, start, attr, attr_size < sizeof *attr ? attr_size : sizeof *attr) ||
+        if (!read_at(file, start, attr,
+                     attr_size < sizeof *attr ? (size_t)attr_size : sizeof *attr) ||
             !read_at(file, start + attr_size, &ids, sizeof ids) || !holds(file, ids))
             return perf_file_fail(file, "%s", are_missing);
         id_bytes += ids.size;
@@ -269,10 +271,11 @@ static bool parse_build_ids(struct perf_file *file, struct cursor *bytes)
 static void parse_feature(struct perf_file *file, struct section section, const char *contents,
                           bool (*parse)(struct perf_file *, struct cursor *))
 {
-    uint8_t *bytes = must_have(malloc(section.size + 1));
+    size_t size = (size_t)section.size;
+    uint8_t *bytes = must_have(section.size < PTRDIFF_MAX ? malloc(size + 1) : NULL);
 
-    if (read_at(file, section.offset, bytes, section.size) &&
-        !parse(file, &(struct cursor){bytes, section.size, false}))
+    if (read_at(file, section.offset, bytes, size) &&
+        !parse(file, &(struct cursor){bytes, size, false}))
         perf_file_fail(file, "its %s are damaged", contents);
     free(bytes);
 }

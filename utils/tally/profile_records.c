@@ -106,7 +106,7 @@ bool parse_sample(struct perf_file *file, const struct record_layout *layout,
         skip_counts(body, attr->read_format);
     if (type & PERF_SAMPLE_CALLCHAIN) {
         uint64_t depth = take_u64(body);
-        sample->chain = (struct cursor){body->next, depth * WORD, false};
+        sample->chain = (struct cursor){body->next, (size_t)depth * WORD, false};
         skip_items(body, depth, WORD);
     }
     return !body->is_overrun || fail_record(file, record, "is too short for its fields");

@@ -33,7 +33,8 @@ static bool time_until(long long deadline_ns, long long longest_ns, struct times
 
     if (left > longest_ns)
         left = longest_ns;
-    *span = (struct timespec){.tv_sec = left / NS_PER_SECOND, .tv_nsec = left % NS_PER_SECOND};
+    *span =
+        (struct timespec){.tv_sec = left / NS_PER_SECOND, .tv_nsec = (long)(left % NS_PER_SECOND)};
     return left > 0;
 }
 
