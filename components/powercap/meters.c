@@ -116,7 +116,8 @@ static struct meter *find_or_make(const char *path, uint64_t highest)
     meter->turn_ns = (int64_t)(highest / MOST_WATTS * NS_PER_US);
     meter->turn_ns = meter->turn_ns > shortest_turn_ns ? meter->turn_ns : shortest_turn_ns;
     meter->next = meters;
-    return meters = meter;
+    meters = meter;
+    return meter;
 }
 
 int meter_acquire(const char *path, uint64_t highest, struct meter **meter)
