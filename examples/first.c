@@ -16,7 +16,7 @@ int main(void)
         return 1;
     }
     for (int i = 0; i < 1000; i++)
-        pages[i][0] = 1;
+        pages[i][4095] = 1;
     PAPI_stop(set, values);
     printf("PAPI_TOT_CYC %lld\nperf::PAGE-FAULTS %lld\n", values[0], values[1]);
     return 0;
