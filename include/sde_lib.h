@@ -1,9 +1,13 @@
 /*
- * Software-defined events: a library publishes counters of its own, and any PAPI client in the
- * process reads them as sde:::LIBRARY::EVENT. The library links only libsde.
+ * Software-defined events.
  *
- * Unless its comment says otherwise, a call returns SDE_OK or a negative SDE_ code. Calls may come
- * from any thread, and leave errno alone. With PAPI_VERBOSE set, errors are explained on stderr.
+ * A library publishes counters of its own, and any PAPI client in the process reads them as
+ * sde:::LIBRARY::EVENT. The library links only libsde. Calls may come from any thread, and leave
+ * errno alone. Only those that say so are safe in signal handlers. With PAPI_VERBOSE set, errors
+ * are explained on stderr.
+ *
+ * By default a call returns SDE_OK; SDE_EINVAL for a bad argument, or a name that is in use; or
+ * SDE_ENOMEM.
  */
 #ifndef PAPI_SDE_LIB_H
 #define PAPI_SDE_LIB_H
@@ -113,25 +117,36 @@ extern int _sde_be_verbose, _sde_debug;
 
 /* Name spaces */
 
-/** Returns the handle of a library's name space, the same for the same name; NULL on an error. */
+/**
+ * Opens a library's name space for events. library has fewer than 1000 characters. Returns the
+ * handle, the same for the same name; NULL on an error.
+ */
 papi_handle_t papi_sde_init(const char *library);
 /** Withdraws all of the library's events, as papi_sde_unregister_counter does. */
 int papi_sde_shutdown(papi_handle_t handle);
 /**
- * Defined by the library, if it likes, and called by papi_native_avail -sde FILE. It registers the
- * events through the given functions, and returns its handle.
+ * Lets a tool list a library's events. The library defines it, if it likes, and papi_native_avail
+ * --sde FILE calls it. It registers the events through the given functions. Returns the library's
+ * handle.
  */
 papi_handle_t papi_sde_hook_list_events(papi_sde_fptr_struct_t *functions);
 
 /* Variables and callbacks */
 
-/** Publishes a variable of that type, which must last until the event is withdrawn. */
+/**
+ * Publishes a variable as an event. It must last until the event is withdrawn. type is
+ * PAPI_SDE_long_long, PAPI_SDE_int, PAPI_SDE_double or PAPI_SDE_float. mode is PAPI_SDE_RO, or
+ * PAPI_SDE_RW to let PAPI_write store into it, plus one of:
+ * - PAPI_SDE_DELTA: Clients see the change since their start or reset.
+ * - PAPI_SDE_INSTANT: They see the value itself.
+ */
 int papi_sde_register_counter(papi_handle_t handle, const char *name, int mode, int type,
                               void *variable);
 /**
- * Publishes a function, which each start, read and reset calls on the client's thread. It returns
- * the value or, for a double or float, its bytes copied to the beginning of the long long. It must
- * not publish or withdraw events.
+ * Publishes a function as an event. Each start, read and reset calls it with argument, on the
+ * client's thread. It gives the value or, for a double or float, its bytes copied to the beginning
+ * of the long long. It must not publish or withdraw events. mode and type are as for
+ * papi_sde_register_counter.
  */
 int papi_sde_register_counter_cb(papi_handle_t handle, const char *name, int mode, int type,
                                  papi_sde_fptr_t callback, void *argument);
@@ -150,27 +165,31 @@ int papi_sde_describe_counter(papi_handle_t handle, const char *name, const char
 int papi_sde_add_counter_to_group(papi_handle_t handle, const char *name, const char *group,
                                   uint32_t operation);
 
-/* Created counters */
+/* Created counters. libsde owns their values, which are long longs. */
 
-/** Publishes a long long that libsde owns. It begins as 0. The last argument may be NULL. */
+/**
+ * Publishes a new counter, which begins as 0. mode is as for papi_sde_register_counter. *counter
+ * receives its handle, unless counter is NULL.
+ */
 int papi_sde_create_counter(papi_handle_t handle, const char *name, int mode, void **counter);
 /** Adds to a created counter. It takes no lock, and is safe in signal handlers. */
 int papi_sde_inc_counter(void *counter, long long increment);
 /** Sets a created counter to 0. */
 int papi_sde_reset_counter(void *counter);
-/** Returns the created counter, recorder or counting set of that name, or NULL. */
+/** Finds a created counter, recorder or counting set by name. Returns its handle, or NULL. */
 void *papi_sde_get_counter_handle(papi_handle_t handle, const char *name);
 
 /* Recorders */
 
 /**
- * Publishes a series of values of that size. NAME:CNT is their number. NAME reads as a pointer to a
- * copy of them all. Unless compare is NULL, NAME:MIN, :Q1, :MED, :Q3 and :MAX each read as a
- * pointer to a copy of one. The reader frees the copies. An empty series gives null pointers.
+ * Publishes a series of values of that size. *recorder receives its handle. NAME:CNT is their
+ * number. NAME reads as a pointer to a copy of them all. Unless compare is NULL, NAME:MIN, :Q1,
+ * :MED, :Q3 and :MAX each read as a pointer to a copy of one. The reader frees the copies. An empty
+ * series gives null pointers.
  */
 int papi_sde_create_recorder(papi_handle_t handle, const char *name, size_t size,
                              papi_sde_cmpr_fptr_t compare, void **recorder);
-/** Appends a value, whose size must be that of the recorder. */
+/** Appends a copy of a value to a recorder. size must be that of the recorder. */
 int papi_sde_record(void *recorder, size_t size, const void *value);
 /** Empties a recorder. */
 int papi_sde_reset_recorder(void *recorder);
@@ -185,15 +204,18 @@ int papi_sde_compare_float(const void *left, const void *right);
 
 /* Counting sets */
 
-/** Publishes a multiset, which reads as a pointer to a list of cset_list_object_t. */
+/**
+ * Publishes a multiset. *set receives its handle. It reads as a pointer to a list of
+ * cset_list_object_t.
+ */
 int papi_sde_create_counting_set(papi_handle_t handle, const char *name, void **set);
 /**
- * Counts an item in. Items are the same if their type_id and their first key_size bytes are; the
- * set keeps a copy of the first.
+ * Counts an item of that size into a counting set. Items are the same if their type_id and their
+ * first key_size bytes are; the set keeps a copy of the first.
  */
 int papi_sde_counting_set_insert(void *set, size_t size, size_t key_size, const void *item,
                                  uint32_t type_id);
-/** Counts an item out, and drops it at a count of 0. One that is not there is no error. */
+/** Counts an item out of a counting set, and drops it at 0. One that is not there is no error. */
 int papi_sde_counting_set_remove(void *set, size_t key_size, const void *item, uint32_t type_id);
 
 #ifdef __GNUC__

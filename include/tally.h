@@ -1,4 +1,9 @@
-/* What Tally offers beyond the PAPI interface. */
+/*
+ * What Tally offers beyond the PAPI interface.
+ *
+ * By default a call returns PAPI_OK or a negative error code. After an error, tally_last_error
+ * gives the cause. No call changes errno. Only those that say so are safe in signal handlers.
+ */
 #ifndef TALLY_H
 #define TALLY_H
 
@@ -20,17 +25,18 @@ enum tally_quality {
 };
 
 /**
- * PAPI_read that also stores each value's quality, and its coverage: the fraction of the time, 0 to
- * 1, for which it was counted. Either array may be NULL. An event that got no counter is no error
- * here. One that cannot be read is, but all the values and qualities are still stored. Safe in
- * signal handlers.
+ * Reads an event set, with the quality of each value. It is PAPI_read, and also stores each value's
+ * coverage: the fraction of the time, 0 to 1, for which it was counted. qualities and coverage may
+ * be NULL. An event that got no counter is no error here. One that cannot be read is, but all the
+ * values and qualities are still stored. Safe in signal handlers and from other threads.
+ * PAPI_ENOEVST: set is no handle of a set of this process. PAPI_ENOCMP: the set has had no event.
  */
 PAPI_HOT_CALL int tally_read(int set, long long *values, enum tally_quality *qualities,
                              double *coverage);
 
 /**
- * Returns the cause of the calling thread's last error in words, with the remedy if there is one;
- * "" if it had none. The text is valid until the thread's next error.
+ * Gives the cause of the calling thread's last error in words. The text has the remedy if there is
+ * one, and is valid until the thread's next error. Returns the text; "" if there was no error.
  */
 const char *tally_last_error(void);
 
@@ -120,21 +126,28 @@ struct tally_sampler_options {
 struct tally_sampler;
 
 /**
- * Begins to sample the events of a stopped set, in its domain and scope. The sampler has counters
- * of its own, and does not need the set afterwards. PAPI_ENOSUPP if the backend or the PMU cannot
- * sample. A period that stays throttled is lengthened.
+ * Begins to sample the events of a stopped set, in its domain and scope. *sampler receives the
+ * handle. The sampler has counters of its own, and does not need the set afterwards. A period that
+ * stays throttled is lengthened. PAPI_ENOSUPP: the backend or the PMU cannot sample, or an option
+ * is newer than the library. PAPI_EINVAL: an option is bad, or the set is empty. PAPI_ENOMEM: there
+ * is too little memory, or locked memory, for the buffers.
  */
 int tally_sampler_open(int set, const struct tally_sampler_options *options,
                        struct tally_sampler **sampler);
 
 /**
- * Waits until a buffer is half full, a signal is handled or the time is over (-1 for no limit), and
- * then gives the format all there is. Returns 1, or 0 once every sampled thread has ended, or an
- * error. From any thread, one at a time.
+ * Waits for samples, and gives them to the format. The wait ends when a buffer is half full, a
+ * signal is handled or timeout_ms is over; -1 means no limit. Any thread may call it, one at a
+ * time. Returns 1, or 0 once every sampled thread has ended, or a negative error code. PAPI_EISRUN:
+ * the format called it. PAPI_EINVAL: the sampler belongs to the parent process. PAPI_ESYS: the
+ * program has closed one of its descriptors.
  */
 int tally_sampler_drain(struct tally_sampler *sampler, int timeout_ms);
 
-/** Stops, gives the format the last records and losses, and frees the sampler. */
+/**
+ * Stops and frees a sampler. The format first gets the last records and losses. PAPI_EISRUN: the
+ * format called it.
+ */
 int tally_sampler_close(struct tally_sampler *sampler);
 
 #ifdef __GNUC__

@@ -1,4 +1,9 @@
-/* The perfmon2 interface, emulated over perf_event. Calls return 0, or -1 with errno. */
+/*
+ * The perfmon2 interface, emulated over perf_event.
+ *
+ * By default a call returns 0, or -1 with errno. Only calls that say so are safe in signal
+ * handlers.
+ */
 #ifndef TALLY_PERFMON2_PERFMON_H
 #define TALLY_PERFMON2_PERFMON_H
 
@@ -135,25 +140,82 @@ typedef union {
     pfarg_ovfl_msg_t pfm_ovfl_msg;
 } pfarg_msg_t;
 
-/* Returns the context's descriptor. */
+/*
+ * Contexts. A context holds the registers that count one thread or CPU: PMCs choose the events, and
+ * PMDs count them. Calls name it by its descriptor. They give EBADF for any other descriptor and in
+ * a forked child, EFAULT for a null pointer, and E2BIG for an array of over 4096 bytes.
+ */
+
+/**
+ * Creates a context, with event set 0. format_name is NULL, or names a sampling format, which gets
+ * format_argument. Returns the context's descriptor, or -1 with errno. EINVAL: a flag, the format
+ * or its argument is refused. ENOMEM: the buffer exceeds the limit on locked memory.
+ */
 os_err_t pfm_create_context(pfarg_ctx_t *request, char *format_name, void *format_argument,
                             size_t argument_size);
+/**
+ * Writes count PMCs, which choose the events. On a loaded context it opens them, and can fail as
+ * pfm_load_context does. EINVAL: a register or set does not exist, or reg_flags is not 0.
+ */
 os_err_t pfm_write_pmcs(int fd, pfarg_pmc_t *pmcs, int count);
+/**
+ * Writes count PMDs, with their values and their resets after an overflow. A value of -N overflows
+ * after N events. Safe in signal handlers, except for the write that gives a loaded context its
+ * first period. EINVAL: a register, set or flag is unknown, or the event cannot interrupt.
+ */
 os_err_t pfm_write_pmds(int fd, pfarg_pmd_t *pmds, int count);
+/**
+ * Reads count PMDs into their reg_value. It takes no lock, and must not race with an unload or a
+ * close. Safe in signal handlers and from any thread. EINVAL: the set has no such PMD in use.
+ * EBUSY: other users of the PMU displaced the set, which lasts until the PMD is written again.
+ */
 os_err_t pfm_read_pmds(int fd, pfarg_pmd_t *pmds, int count);
+/**
+ * Attaches a context to the thread or CPU load->load_pid, and opens its events. EINVAL: this
+ * machine cannot count an event, or cannot interrupt on it. ENOSPC: a set's events do not fit the
+ * PMU together. EPERM: the target or the kernel level is forbidden. ESRCH: there is no such thread.
+ * EEXIST: the thread has a context. EBUSY: this one is loaded already, or another excludes it.
+ */
 os_err_t pfm_load_context(int fd, pfarg_load_t *load);
+/**
+ * Starts counting. start names the first event set; NULL keeps the active one. Safe in signal
+ * handlers. EINVAL: the context is not loaded, or has no such set.
+ */
 os_err_t pfm_start(int fd, pfarg_start_t *start);
+/**
+ * Stops counting. The PMDs keep their values. Safe in signal handlers. EINVAL: the context is not
+ * loaded.
+ */
 os_err_t pfm_stop(int fd);
+/**
+ * Resumes counting after an overflow message. The PMDs that overflowed get their long resets. Safe
+ * in signal handlers. EBUSY: the context is not loaded, or no overflow awaits a restart.
+ */
 os_err_t pfm_restart(int fd);
+/**
+ * Creates or renews count event sets, which take turns on the PMU. A set ends its turn by
+ * PFM_SETFL_TIME_SWITCH or PFM_SETFL_OVFL_SWITCH. EBUSY: the context is loaded. EINVAL: the flags
+ * or the timeout are bad.
+ */
 os_err_t pfm_create_evtsets(int fd, pfarg_setdesc_t *sets, int count);
+/** Describes count event sets, each named by its set_id. EINVAL: one does not exist. */
 os_err_t pfm_getinfo_evtsets(int fd, pfarg_setinfo_t *sets, int count);
+/** Deletes count event sets. EBUSY: the context is loaded. EINVAL: one does not exist. */
 os_err_t pfm_delete_evtsets(int fd, pfarg_setdesc_t *sets, int count);
+/** Stops a context and parts it from its thread or CPU. The PMDs keep their values. */
 os_err_t pfm_unload_context(int fd);
 
-/* Extension: close(), which also frees the context at once. A forked child frees only its copy. */
+/**
+ * Closes a context's descriptor, and frees the context at once. It is an extension: after a plain
+ * close, the context is freed later. A forked child frees only its copy.
+ */
 os_err_t pfm_close(int fd);
 
-/* mmap, which also knows a context's sampling buffer. */
+/**
+ * Maps a context's sampling buffer, or else does what mmap does. The header makes mmap a macro for
+ * it. Returns the address, or MAP_FAILED with errno. EINVAL: the context has no buffer, or the
+ * mapping is writable, too large or not from offset 0.
+ */
 void *pfm_mmap(void *address, size_t size, int protection, int flags, int fd, int64_t offset);
 #undef mmap
 #undef mmap64
@@ -200,8 +262,13 @@ struct pfm_smpl_fmt {
     int (*fmt_exit)(void *buf);
 };
 
-/* As in the kernel, these return 0 or a negative errno value. The format must stay in place. */
+/**
+ * Adds a sampling format, for pfm_create_context. It must stay in place. Its handler and restart
+ * may run in a signal handler, and must make no perfmon2 call. Returns 0; -EINVAL if it has no name
+ * or no handler; -EBUSY if the name is taken; -ENOMEM if there are 32 formats.
+ */
 int pfm_fmt_register(struct pfm_smpl_fmt *format);
+/** Takes a sampling format away. Returns 0, or -EINVAL if it is not registered. */
 int pfm_fmt_unregister(struct pfm_smpl_fmt *format);
 
 #ifdef __GNUC__

@@ -1,4 +1,10 @@
-/* libpfm-3: finds events by name, and works out the registers that count them. */
+/*
+ * libpfm-3: finds events by name, and works out the registers that count them.
+ *
+ * By default a call returns PFMLIB_SUCCESS or a negative PFMLIB_ERR_ code. Calls about this
+ * machine's PMU and events need pfm_initialize first, and give PFMLIB_ERR_NOINIT without it. A null
+ * pointer or a bad index gives PFMLIB_ERR_INVAL.
+ */
 #ifndef TALLY_PERFMON2_PFMLIB_H
 #define TALLY_PERFMON2_PFMLIB_H
 
@@ -116,60 +122,130 @@ typedef struct {
     unsigned int pfm_reserved : 30;
 } pfmlib_options_t;
 
+/* The library */
+
+/**
+ * Starts libpfm-3, and finds this machine's PMU and events. With no PMU, there are software events.
+ */
 pfm_err_t pfm_initialize(void);
+/** Accepts the options for debugging. They have no effect, since the library prints nothing. */
 pfm_err_t pfm_set_options(pfmlib_options_t *options);
+/** Returns the fixed text of a PFMLIB_ result code. */
 char *pfm_strerror(int code);
+/** Stores the version of the interface, for PFMLIB_MAJ_VERSION and PFMLIB_MIN_VERSION. */
 pfm_err_t pfm_get_version(unsigned int *version);
 
+/* The PMU */
+
+/**
+ * Stores the type of this machine's PMU. It is PFMLIB_GEN_IA32_PMU, PFMLIB_AMD64_PMU,
+ * PFMLIB_ARMV8_PMU or, with no PMU, PFMLIB_LINUX_PMU.
+ */
 pfm_err_t pfm_get_pmu_type(int *type);
+/** Writes the name of this machine's PMU, cut to size bytes. */
 pfm_err_t pfm_get_pmu_name(char *name, int size);
+/** Writes the name of a type of PMU, cut to size bytes. */
 pfm_err_t pfm_get_pmu_name_bytype(int type, char *name, size_t size);
+/** Tells whether the library knows a type of PMU. PFMLIB_ERR_NOTSUPP: it does not. */
 pfm_err_t pfm_is_pmu_supported(int type);
+/** Starts libpfm-3 for a type of PMU. PFMLIB_ERR_NOTSUPP: type is not this machine's. */
 pfm_err_t pfm_force_pmu(int type);
+/** Prints the known types of PMU and this machine's, through a function like printf. */
 pfm_err_t pfm_list_supported_pmus(int (*print)(const char *format, ...));
+/** Stores the number of hardware counters. With no PMU it is 1. */
 pfm_err_t pfm_get_num_counters(unsigned int *count);
+/** Stores the number of PMCs, those for software events included. */
 pfm_err_t pfm_get_num_pmcs(unsigned int *count);
+/** Stores the number of PMDs, those for software events included. */
 pfm_err_t pfm_get_num_pmds(unsigned int *count);
+/** Stores the width of a counter in bits, which is always 64. */
 pfm_err_t pfm_get_hw_counter_width(unsigned int *width);
+/** Stores the mask of the PMDs that count, which all do. */
 pfm_err_t pfm_get_impl_counters(pfmlib_regmask_t *mask);
+/** Stores the mask of the PMCs that exist. */
 pfm_err_t pfm_get_impl_pmcs(pfmlib_regmask_t *mask);
+/** Stores the mask of the PMDs that exist. */
 pfm_err_t pfm_get_impl_pmds(pfmlib_regmask_t *mask);
 
+/*
+ * Events. An event's index runs from 0 to below pfm_get_num_events. A unit mask is part of an
+ * event's code here, so no event lists any.
+ */
+
+/** Stores the number of events. */
 pfm_err_t pfm_get_num_events(unsigned int *count);
+/** Stores the length of the longest event name, without its NUL. */
 pfm_err_t pfm_get_max_event_name_len(size_t *length);
+/** Stores the event that counts cycles. With no PMU it is TASK_CLOCK, in nanoseconds. */
 pfm_err_t pfm_get_cycle_event(pfmlib_event_t *event);
+/** Stores the event that counts instructions. With no PMU it is found, but cannot be loaded. */
 pfm_err_t pfm_get_inst_retired_event(pfmlib_event_t *event);
+/** Stores the index of the named event. Fails as pfm_find_event_byname does. */
 pfm_err_t pfm_find_event(const char *name, unsigned int *index);
+/**
+ * Stores the index of the named event. Letter case, and all from a colon on, are ignored.
+ * PFMLIB_ERR_NOTFOUND: there is no such event.
+ */
 pfm_err_t pfm_find_event_byname(const char *name, unsigned int *index);
+/** Stores the index of the first event with that code. PFMLIB_ERR_NOTFOUND: there is none. */
 pfm_err_t pfm_find_event_bycode(int code, unsigned int *index);
+/** Stores the index of the next event with that code. Fails as pfm_find_event_bycode does. */
 pfm_err_t pfm_find_event_bycode_next(int code, unsigned int previous, unsigned int *index);
+/** Looks for a unit mask of an event by name. PFMLIB_ERR_UMASK: always, as there are none. */
 pfm_err_t pfm_find_event_mask(unsigned int index, const char *name, unsigned int *mask);
+/**
+ * Fills *event for the named event, for pfm_dispatch_events. PFMLIB_ERR_UMASK: name has a unit
+ * mask. Fails as pfm_find_event_byname does.
+ */
 pfm_err_t pfm_find_full_event(const char *name, pfmlib_event_t *event);
+/** Writes the name of *event. PFMLIB_ERR_FULL: it does not fit in size bytes. */
 pfm_err_t pfm_get_full_event_name(pfmlib_event_t *event, char *name, size_t size);
+/** Writes an event's name, cut to size bytes. */
 pfm_err_t pfm_get_event_name(unsigned int index, char *name, size_t size);
+/** Stores an event's code, as a PMC takes it. */
 pfm_err_t pfm_get_event_code(unsigned int index, int *code);
+/** Stores an event's code on one counter. PFMLIB_ERR_INVAL: that counter cannot count it. */
 pfm_err_t pfm_get_event_code_counter(unsigned int index, unsigned int counter, int *code);
+/** Stores the mask of the counters that can count an event. */
 pfm_err_t pfm_get_event_counters(unsigned int index, pfmlib_regmask_t *counters);
-/* The caller frees a description. */
+/** Stores an event's description, which the caller frees. PFMLIB_ERR_NOMEM: memory ran out. */
 pfm_err_t pfm_get_event_description(unsigned int index, char **description);
+/** Stores the number of an event's unit masks, which is 0. */
 pfm_err_t pfm_get_num_event_masks(unsigned int index, unsigned int *count);
+/** Asks for the name of a unit mask. PFMLIB_ERR_INVAL: always, as there are none. */
 pfm_err_t pfm_get_event_mask_name(unsigned int index, unsigned int mask, char *name, size_t size);
+/** Asks for the code of a unit mask. PFMLIB_ERR_INVAL: always, as there are none. */
 pfm_err_t pfm_get_event_mask_code(unsigned int index, unsigned int mask, unsigned int *code);
+/** Asks for the description of a unit mask. PFMLIB_ERR_INVAL: always, as there are none. */
 pfm_err_t pfm_get_event_mask_description(unsigned int index, unsigned int mask, char **description);
 
+/* Counting */
+
+/**
+ * Assigns events to counters, and works out the registers. *output gets the values for
+ * pfm_write_pmcs, and each event's PMD in order. model_output is ignored. PFMLIB_ERR_NOASSIGN: the
+ * events do not fit the counters. PFMLIB_ERR_INVAL: an event is unknown, or pfp_dfl_plm names no
+ * privilege level. PFMLIB_ERR_UMASK: an event has a unit mask. PFMLIB_ERR_NOTSUPP: model_input is
+ * not NULL.
+ */
 pfm_err_t pfm_dispatch_events(pfmlib_input_param_t *input, void *model_input,
                               pfmlib_output_param_t *output, void *model_output);
 
+/** Starts a context's active event set. Returns 0, or -1 with errno. Fails as pfm_start does. */
 static __inline__ int pfm_self_start(int fd)
 {
     return pfm_start(fd, NULL);
 }
 
+/** Stops a context. Returns 0, or -1 with errno. Fails as pfm_stop does. */
 static __inline__ int pfm_self_stop(int fd)
 {
     return pfm_stop(fd);
 }
 
+/* Masks of registers. A mask has a bit for each number below PFMLIB_REG_MAX. */
+
+/** Sets one bit of a mask. */
 static __inline__ int pfm_regmask_set(pfmlib_regmask_t *mask, unsigned int bit)
 {
     if (!mask || bit >= PFMLIB_REG_MAX)
@@ -178,6 +254,7 @@ static __inline__ int pfm_regmask_set(pfmlib_regmask_t *mask, unsigned int bit)
     return PFMLIB_SUCCESS;
 }
 
+/** Clears one bit of a mask. */
 static __inline__ int pfm_regmask_clr(pfmlib_regmask_t *mask, unsigned int bit)
 {
     if (!mask || bit >= PFMLIB_REG_MAX)
@@ -186,12 +263,14 @@ static __inline__ int pfm_regmask_clr(pfmlib_regmask_t *mask, unsigned int bit)
     return PFMLIB_SUCCESS;
 }
 
+/** Tests one bit of a mask. Returns 1 if it is set, and otherwise 0, for bad arguments too. */
 static __inline__ int pfm_regmask_isset(pfmlib_regmask_t *mask, unsigned int bit)
 {
     return mask && bit < PFMLIB_REG_MAX &&
            (mask->bits[bit / PFMLIB_REG_WORD_BITS] >> bit % PFMLIB_REG_WORD_BITS & 1);
 }
 
+/** Stores how many bits of a mask are set. */
 static __inline__ int pfm_regmask_weight(pfmlib_regmask_t *mask, unsigned int *weight)
 {
     unsigned bit;
@@ -203,6 +282,7 @@ static __inline__ int pfm_regmask_weight(pfmlib_regmask_t *mask, unsigned int *w
     return PFMLIB_SUCCESS;
 }
 
+/** Compares two masks. Returns 1 if they are equal, and otherwise 0, for a null pointer too. */
 static __inline__ int pfm_regmask_eq(pfmlib_regmask_t *left, pfmlib_regmask_t *right)
 {
     unsigned i;
@@ -215,6 +295,7 @@ static __inline__ int pfm_regmask_eq(pfmlib_regmask_t *left, pfmlib_regmask_t *r
     return 1;
 }
 
+/** Copies the mask *source to *result. */
 static __inline__ int pfm_regmask_copy(pfmlib_regmask_t *result, pfmlib_regmask_t *source)
 {
     if (!result || !source)
@@ -223,6 +304,7 @@ static __inline__ int pfm_regmask_copy(pfmlib_regmask_t *result, pfmlib_regmask_
     return PFMLIB_SUCCESS;
 }
 
+/** Inverts every bit of a mask. */
 static __inline__ int pfm_regmask_not(pfmlib_regmask_t *mask)
 {
     unsigned i;
@@ -234,6 +316,7 @@ static __inline__ int pfm_regmask_not(pfmlib_regmask_t *mask)
     return PFMLIB_SUCCESS;
 }
 
+/** Stores the bits that are in both of two masks. */
 static __inline__ int pfm_regmask_and(pfmlib_regmask_t *result, pfmlib_regmask_t *left,
                                       pfmlib_regmask_t *right)
 {
@@ -246,6 +329,7 @@ static __inline__ int pfm_regmask_and(pfmlib_regmask_t *result, pfmlib_regmask_t
     return PFMLIB_SUCCESS;
 }
 
+/** Stores the bits that are in *left but not in *right. */
 static __inline__ int pfm_regmask_andnot(pfmlib_regmask_t *result, pfmlib_regmask_t *left,
                                          pfmlib_regmask_t *right)
 {
@@ -258,6 +342,7 @@ static __inline__ int pfm_regmask_andnot(pfmlib_regmask_t *result, pfmlib_regmas
     return PFMLIB_SUCCESS;
 }
 
+/** Stores the bits that are in either of two masks. */
 static __inline__ int pfm_regmask_or(pfmlib_regmask_t *result, pfmlib_regmask_t *left,
                                      pfmlib_regmask_t *right)
 {
