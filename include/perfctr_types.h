@@ -186,32 +186,43 @@ struct perfctr_event_set {
     const struct perfctr_event *events;
 };
 
+/*
+ * Status words. A status word packs a control's tsc_on, its number of plain counters, nractrs, and
+ * its number of interrupting ones, nrictrs.
+ */
+
+/** Returns the status word of a control with these fields. */
 static __inline__ unsigned int perfctr_mk_cstatus(unsigned int tsc_on, unsigned int nractrs,
                                                   unsigned int nrictrs)
 {
     return tsc_on << 31 | nrictrs << 16 | (nractrs + nrictrs) << 8 | nractrs;
 }
 
+/** Returns 0 if a status word has nothing counting, and otherwise another number. */
 static __inline__ unsigned int perfctr_cstatus_enabled(unsigned int cstatus)
 {
     return cstatus;
 }
 
+/** Returns 1 if a status word has the TSC on, and otherwise 0. */
 static __inline__ int perfctr_cstatus_has_tsc(unsigned int cstatus)
 {
     return (int)(cstatus >> 31);
 }
 
+/** Returns the number of plain counters in a status word. */
 static __inline__ unsigned int perfctr_cstatus_nractrs(unsigned int cstatus)
 {
     return cstatus & 0x7F;
 }
 
+/** Returns the number of all counters in a status word. */
 static __inline__ unsigned int perfctr_cstatus_nrctrs(unsigned int cstatus)
 {
     return cstatus >> 8 & 0x7F;
 }
 
+/** Returns 0 if a status word has no interrupting counter, and otherwise another number. */
 static __inline__ unsigned int perfctr_cstatus_has_ictrs(unsigned int cstatus)
 {
     return cstatus & 0x7FU << 16;
