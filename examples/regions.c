@@ -25,7 +25,7 @@ int main(int argc, char **argv)
 
         PAPI_hl_region_begin("compute");
         for (size_t i = 0; i < count; i++)
-            sum += field[i] * field[i];
+            sum = sum + field[i] * field[i];
         PAPI_hl_region_end("compute");
         munmap(field, size);
     }

@@ -24,7 +24,7 @@ int hidden_set_adopt(enum hidden_purpose purpose, int handle, int first_code)
         api_discard_set(handle);
         return status;
     }
-    this_thread->hidden = (struct hidden_set){.purpose = purpose,
+    this_thread->hidden = (struct hidden_set){.purpose = (int)purpose,
                                               .handle = handle,
                                               .code = first_code,
                                               .first_real_ns = real_ns,

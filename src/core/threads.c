@@ -93,7 +93,7 @@ void threads_unregister_all(void)
     }
     if (this_thread)
         release_caller();
-    id_function = NULL;
+    id_function = (thread_id_function *)NULL;
 }
 
 void threads_forget_others(void)
