@@ -92,13 +92,13 @@ static bool parse_ids(const char *text, int lowest, int highest, bool takes_rang
                       struct id_list *ids)
 {
     for (char *end; isdigit((unsigned char)*text); text = end + 1) {
-        long first = strtol(text, &end, 10), last = first;
+        long long first = strtoll(text, &end, 10), last = first;
 
         if (takes_ranges && *end == '-' && isdigit((unsigned char)end[1]))
-            last = strtol(end + 1, &end, 10);
+            last = strtoll(end + 1, &end, 10);
         if (first < lowest || last < first || last > highest)
             return false;
-        for (long id = first; id <= last; id++)
+        for (long long id = first; id <= last; id++)
             id_list_add(ids, (int)id);
         if (*end != ',' && *end != '\n')
             return !*end;
