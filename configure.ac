@@ -30,13 +30,24 @@ AC_SUBST([$1_CFLAGS])
 AC_SUBST([$1_LIBS])
 ])
 
-TALLY_PACKAGE([HWLOC], [hwloc], [AC_MSG_ERROR([hwloc is missing (Debian: libhwloc-dev)])])
+dnl TALLY_OPTIONAL(NAME, VARIABLE, WHAT-IS-LOST, CHECK) runs CHECK unless --without-NAME is given.
+AC_DEFUN([TALLY_OPTIONAL], [
+AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [do without $3])])
+AS_CASE([${with_$1-yes}], [no], [BUILT_WITH_$2=0], [yes], [BUILT_WITH_$2=1
+    $4], [AC_MSG_ERROR([--with-$1 takes no folder; set CPPFLAGS, LDFLAGS or PKG_CONFIG_PATH])])
+AC_SUBST([BUILT_WITH_$2])
+])
+
+TALLY_OPTIONAL([hwloc], [HWLOC], [the description of caches and NUMA nodes], [
+    TALLY_PACKAGE([HWLOC], [hwloc],
+        [AC_MSG_ERROR([hwloc is missing (Debian: libhwloc-dev); --without-hwloc does without])])])
+TALLY_OPTIONAL([libpfm], [LIBPFM], [the CPU vendors' event names], [
+    AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding], [AC_SUBST([PFM_LIBS], [-lpfm])],
+        [AC_MSG_ERROR([libpfm4 is missing (Debian: libpfm4-dev); --without-libpfm does without])])])
 TALLY_PACKAGE([JANSSON], [jansson], [AC_MSG_ERROR([jansson is missing (Debian: libjansson-dev)])])
 TALLY_PACKAGE([DW], [libdw], [AC_MSG_ERROR([libdw is missing (Debian: libdw-dev)])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [:], [AC_MSG_ERROR([libiberty is missing (Debian: libiberty-dev)])])
 TALLY_PACKAGE([CUNIT], [cunit], [AC_MSG_WARN([make check needs CUnit (Debian: libcunit1-dev)])])
-AC_CHECK_LIB([pfm], [pfm_get_os_event_encoding], [AC_SUBST([PFM_LIBS], [-lpfm])],
-    [AC_MSG_ERROR([libpfm4 is missing (Debian: libpfm4-dev)])])
 
 known_components=
 for folder in "$srcdir"/components/*/; do

@@ -13,6 +13,7 @@ install: all
 	cp -P $(COMPANIONS:%=lib/lib%.so) '$(DESTDIR)$(libdir)'
 	for name in papi $(COMPANIONS); do \
 		sed -e 's|@libdir[@]|$(libdir)|; s|@includedir[@]|$(includedir)|; s|@release[@]|$(RELEASE)|' \
+			-e 's|@private_modules[@]|$(PRIVATE_MODULES)|; s|@private_libs[@]|$(PRIVATE_LIBS)|' \
 			$(srcdir)/packaging/$$name.pc.in >'$(DESTDIR)$(libdir)/pkgconfig'/$$name.pc; \
 	done
 	install $(UTILITIES) $(TALLY) '$(DESTDIR)$(bindir)'

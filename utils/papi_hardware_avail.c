@@ -1,4 +1,5 @@
 /* Lists the classes of device, and describes the CPUs with their caches and NUMA nodes. */
+#include "build_config.h"
 #include "common/json_output.h"
 #include "common/layout.h"
 #include "common/machine.h"
@@ -91,6 +92,11 @@ static void print_caches(const struct device_class *cpu)
     }
 }
 
+static unsigned described_nodes(const struct device_class *cpu)
+{
+    return BUILT_WITH_HWLOC ? CPU_NUMBER(cpu, 0, NUMA_COUNT) : 0;
+}
+
 static void print_node(const struct device_class *cpu, unsigned node)
 {
     char label[PAPI_MIN_STR_LEN];
@@ -123,8 +129,10 @@ static void print_cpu(const struct device_class *cpu)
     PRINT_FACT("Cores per NUMA region", "%d", hardware->ncpu);
     PRINT_FACT("SMT threads per core", "%d", hardware->threads);
     print_caches(cpu);
-    for (unsigned node = 0; node < nodes; node++)
+    for (unsigned node = 0; node < described_nodes(cpu); node++)
         print_node(cpu, node);
+    if (!BUILT_WITH_HWLOC)
+        PRINT_FACT("Not shown", LACKS_HWLOC);
     putchar('\n');
 }
 
@@ -175,7 +183,7 @@ static json_t *nodes_json(const struct device_class *cpu)
     json_t *nodes = json_array();
     unsigned thread_count = CPU_NUMBER(cpu, 0, THREAD_COUNT);
 
-    for (unsigned node = 0; node < CPU_NUMBER(cpu, 0, NUMA_COUNT); node++) {
+    for (unsigned node = 0; node < described_nodes(cpu); node++) {
         json_t *object = json_object(), *threads = json_array();
         for (unsigned thread = 0; thread < thread_count; thread++)
             if (CPU_NUMBER(cpu, thread, THR_NUMA_AFFINITY) == node)

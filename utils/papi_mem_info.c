@@ -1,4 +1,5 @@
 /* Lists the caches that one core sees. */
+#include "build_config.h"
 #include "common/json_output.h"
 #include "common/layout.h"
 #include "common/machine.h"
@@ -62,7 +63,8 @@ static void print_caches(const struct cache *caches, int count)
     puts("TLB Information.\n  None: Tally takes the hierarchy from hwloc, which has no TLBs.\n");
     puts("Cache Information.");
     if (count == 0)
-        puts("  None: the system describes no cache.");
+        puts(BUILT_WITH_HWLOC ? "  None: the system describes no cache."
+                              : "  None: " LACKS_HWLOC ".");
     for (int i = 0; i < count; i++)
         print_cache(&caches[i]);
 }

@@ -1,9 +1,13 @@
 /* Counts nothing. Programs look for this name before they use PAPI's device calls. */
+#include "base/text.h"
+#include "build_config.h"
 #include "component/component.h"
 
 static void describe(PAPI_component_info_t *info)
 {
     info->available_domains = PAPI_DOM_USER;
+    info->partially_disabled = !BUILT_WITH_HWLOC;
+    TEXT_COPY(info->partially_disabled_reason, BUILT_WITH_HWLOC ? "" : LACKS_HWLOC);
 }
 
 static int resolve(struct native_event *event)

@@ -1,3 +1,4 @@
+#include "build_config.h"
 #include "support/test.h"
 
 #include <stdint.h>
@@ -162,6 +163,18 @@ void release_counters(struct hog *hog)
 {
     while (hog->count > 0)
         close(hog->fds[--hog->count]);
+}
+
+void need_libpfm(void)
+{
+    if (!BUILT_WITH_LIBPFM)
+        SKIP(LACKS_LIBPFM);
+}
+
+void need_hwloc(void)
+{
+    if (!BUILT_WITH_HWLOC)
+        SKIP(LACKS_HWLOC);
 }
 
 void need_io_accounting(void)

@@ -28,6 +28,8 @@ void need_pmu(void);
 void need_no_pmu(void);
 void need_user_reads(void);
 void need_io_accounting(void);
+void need_libpfm(void);
+void need_hwloc(void);
 /* The guest with one CPU. Real CPUs add a count for each interrupt, and have other users. */
 void need_emulated_pmu(void);
 

@@ -1,12 +1,12 @@
 /* Every table in data/cpus, on a made-up CPU with a scripted PMU. */
 #include "base/text.h"
+#include "build_config.h"
 #include "events/presets.h"
 #include "platform/arch.h"
 #include "support/test.h"
 #include "support/trees.h"
 #include "unit/scripted_kernel.h"
 
-#include <perfmon/pfmlib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -227,6 +227,9 @@ TEST(every_preset_opens_its_encodings_and_sums_them)
     on_each_cpu(check_presets);
 }
 
+#if BUILT_WITH_LIBPFM
+#include <perfmon/pfmlib.h>
+
 /* libpfm4 spells out AMD's events, though it mostly keeps the names of their masks. */
 static const char *libpfm_stem(const char *stem)
 {
@@ -329,6 +332,7 @@ TEST(encodings_agree_with_libpfm)
     if (!known)
         SKIP("this libpfm4 knows none of the CPUs");
 }
+#endif
 
 /* By mask bit of Intel's FP_ARITH_INST_RETIRED: double and single, from scalar to 512 bits. */
 static const long long retired[8] = {1, 37, 1009, 20011, 300007, 4000037, 50000017, 600000001};

@@ -1,5 +1,7 @@
 #include "component/kernel_names.h"
 
+#include "base/text.h"
+#include "build_config.h"
 #include "perf/libpfm.h"
 #include "perf/spellings.h"
 #include "perf/sysfs_pmus.h"
@@ -41,6 +43,8 @@ void kernel_names_describe(int hardware_counters, PAPI_component_info_t *info)
     /* Programs give up on zero counters, though the software events would serve them. */
     info->num_cntrs = hardware_counters ? hardware_counters : USAGE_KINDS;
     info->cntr_umasks = 1;
+    info->partially_disabled = !BUILT_WITH_LIBPFM;
+    TEXT_COPY(info->partially_disabled_reason, BUILT_WITH_LIBPFM ? "" : LACKS_LIBPFM);
 }
 
 void kernel_names_name_pmus(PAPI_component_info_t *info)

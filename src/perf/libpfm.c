@@ -65,9 +65,6 @@ int libpfm_encode(const char *name, struct perf_encoding *encoding)
     int event;
 
     *encoding = (struct perf_encoding){0};
-    /* libpfm4 would stop at a comma, and count the first event of what is meant as a list. */
-    if (strchr(name, ','))
-        return FAILF(PAPI_ENOEVNT, "\"%s\" is a list; add its events one by one", name);
     int result = started() ? encode(name, PFM_PLM3, &encoding->attr, &event) : PFM_ERR_NOTFOUND;
     if (result == PFM_ERR_UMASK && (event = pfm_find_event(name)) >= 0) {
         encoding->needs_mask = true;
@@ -76,9 +73,7 @@ int libpfm_encode(const char *name, struct perf_encoding *encoding)
         encode(name, PFM_PLM0, &other, &event);
         encoding->has_domain = other.exclude_user == encoding->attr.exclude_user;
     } else if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL) {
-        return FAILF(PAPI_ENOEVNT,
-                     "there is no event \"%s\" in the lists of papi_avail and papi_native_avail",
-                     name);
+        return FAILF(PAPI_ENOEVNT, NO_SUCH_EVENT, name);
     } else {
         return FAILF(PAPI_EATTR, "bad qualifiers in \"%s\": %s; papi_native_avail lists them", name,
                      pfm_strerror(result));

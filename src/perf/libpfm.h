@@ -1,8 +1,11 @@
-/* The CPU vendors' event names, through libpfm4, which is started on first need. */
+/* The CPU vendors' event names, through libpfm4, which is started on first need. A build
+ * that lacks it has without/libpfm.c. */
 #ifndef TALLY_PERF_LIBPFM_H
 #define TALLY_PERF_LIBPFM_H
 
 #include "perf/encoding.h"
+
+#define NO_SUCH_EVENT "there is no event \"%s\" in the lists of papi_avail and papi_native_avail"
 
 /* Returns a PAPI code. */
 int libpfm_encode(const char *name, struct perf_encoding *encoding);

@@ -239,6 +239,9 @@ static int as_libpfm_event(const struct parts *parts, struct perf_encoding *enco
 {
     char name[PAPI_HUGE_STR_LEN];
 
+    /* libpfm4 would stop at a comma, and count the first event of what is meant as a list. */
+    if (strchr(parts->whole, ','))
+        return FAILF(PAPI_ENOEVNT, "\"%s\" is a list; add its events one by one", parts->whole);
     /* PAPI's users pick an uncore event's package this way. */
     TEXT_COPY(name, parts->whole);
     char *last = strrchr(name, ':');
@@ -249,9 +252,8 @@ static int as_libpfm_event(const struct parts *parts, struct perf_encoding *enco
     if (status == PAPI_ENOEVNT && *parts->tail == ':' && strlen(parts->tail) > 4 &&
         !strstr(name, "::") && !can_list_tracepoints())
         return FAILF(status,
-                     "there is no event \"%s\"; if it is a tracepoint, /sys/kernel/tracing must be "
-                     "mounted and readable",
-                     name);
+                     "%s; if it is a tracepoint, /sys/kernel/tracing must be mounted and readable",
+                     error_noted());
     if (status != PAPI_OK)
         return status;
     /* On x86, the raw type is that of the performance cores. */

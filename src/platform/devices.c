@@ -93,34 +93,21 @@ static int cache_property(const PAPI_mh_info_t *hierarchy, int offset)
     return 0;
 }
 
-static int node_of_thread(hwloc_topology_t topology, int id, void *value)
-{
-    hwloc_obj_t thread = hwloc_get_pu_obj_by_os_index(topology, (unsigned)id), node = NULL;
-
-    /* Offline CPUs leave gaps in the numbers. */
-    if (!thread && !(thread = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, (unsigned)id)))
-        return FAILF(PAPI_EINVAL, "there is no hardware thread %d", id);
-    while ((node = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, node)))
-        if (hwloc_bitmap_intersects(node->cpuset, thread->cpuset))
-            return store_number(node->logical_index, value);
-    return store_number(0, value);
-}
-
 static int numa_attribute(int id, PAPI_dev_attr_e attribute, void *value)
 {
     enum { MEBIBYTE_SHIFT = 20 };
-    hwloc_topology_t topology = topology_get();
+    struct numa_node node;
 
-    if (!topology)
-        return PAPI_ESYS;
-    if (attribute == PAPI_DEV_ATTR__CPU_UINT_THR_NUMA_AFFINITY)
-        return node_of_thread(topology, id, value);
-    hwloc_obj_t node = hwloc_get_obj_by_type(topology, HWLOC_OBJ_NUMANODE, (unsigned)id);
-    if (!node)
-        return FAILF(PAPI_EINVAL, "there is no NUMA node %d", id);
+    if (attribute == PAPI_DEV_ATTR__CPU_UINT_THR_NUMA_AFFINITY) {
+        int home = topology_node_of_thread(id);
+        return home < 0 ? home : store_number(home, value);
+    }
+    int status = topology_describe_node(id, &node);
+    if (status != PAPI_OK)
+        return status;
     if (attribute == PAPI_DEV_ATTR__CPU_UINT_THR_PER_NUMA)
-        return store_number(hwloc_bitmap_weight(node->cpuset), value);
-    return store_number((long long)(node->attr->numanode.local_memory >> MEBIBYTE_SHIFT), value);
+        return store_number(node.threads, value);
+    return store_number((long long)(node.bytes >> MEBIBYTE_SHIFT), value);
 }
 
 int devices_attribute(const void *handle, int id, PAPI_dev_attr_e attribute, void *value)

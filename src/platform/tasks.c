@@ -6,7 +6,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <hwloc.h>
 #include <papi.h>
 #include <sched.h>
 #include <stdio.h>
@@ -44,19 +43,36 @@ int tasks_list_threads(pid_t tid, struct number_list *tids)
     return status == PAPI_OK && !tids->count ? FAIL(PAPI_EINVAL, "the process has ended") : status;
 }
 
+/* Takes a CPU's number off the text, or returns -1. */
+static int take_cpu(const char **text)
+{
+    enum { MAX_DIGITS = 5 };
+    size_t digits = strspn(*text, "0123456789");
+
+    return digits && digits <= MAX_DIGITS ? (int)text_to_count(text) : -1;
+}
+
 int tasks_read_cpu_list(const char *path, struct number_list *cpus)
 {
     char text[4096];
-    hwloc_bitmap_t online = hwloc_bitmap_alloc();
-    int status = online ? PAPI_OK : FAIL_NO_MEMORY();
+    int status = PAPI_OK;
 
-    if (online && (!system_file_read(path, text, sizeof text) ||
-                   hwloc_bitmap_list_sscanf(online, text_trim(text)) != 0 ||
-                   hwloc_bitmap_weight(online) <= 0))
-        status = FAILF(PAPI_ESYS, "%s cannot be read", path);
-    for (int cpu = -1; status == PAPI_OK && (cpu = hwloc_bitmap_next(online, cpu)) >= 0;)
-        status = number_list_append(cpus, cpu);
-    hwloc_bitmap_free(online);
+    if (!system_file_read(path, text, sizeof text))
+        return FAILF(PAPI_ESYS, "%s cannot be read", path);
+    const char *rest = text_trim(text);
+    for (int least = 0; status == PAPI_OK; rest++) {
+        int first = take_cpu(&rest), last = first;
+        if (*rest == '-') {
+            rest++;
+            last = take_cpu(&rest);
+        }
+        if (first < least || last < first || (*rest && *rest != ','))
+            return FAILF(PAPI_ESYS, "%s holds no rising list of CPUs, such as 0-3,8", path);
+        for (least = first; status == PAPI_OK && least <= last; least++)
+            status = number_list_append(cpus, least);
+        if (!*rest)
+            break;
+    }
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include "../common/events.h"
 #include "../common/json_output.h"
 #include "../common/program.h"
+#include "build_config.h"
 #include "doctor.h"
 #include "doctor_system.h"
 #include "doctor_trials.h"
@@ -345,6 +346,19 @@ static void check_presets(struct examination *exam)
         advise(exam, "mend the problems above; papi_avail -e NAME says why a preset is missing");
 }
 
+/* A whole build gives no finding. */
+static void check_build(struct examination *exam)
+{
+    if (!BUILT_WITH_LIBPFM) {
+        find(exam, LIMIT, LACKS_LIBPFM);
+        advise(exam, "use presets, perf's names or raw codes, or build Tally with libpfm4");
+    }
+    if (!BUILT_WITH_HWLOC) {
+        find(exam, LIMIT, LACKS_HWLOC);
+        advise(exam, "build Tally with hwloc");
+    }
+}
+
 json_t *examine_machine(void)
 {
     /* Later checks use what the first two found. */
@@ -358,7 +372,7 @@ json_t *examine_machine(void)
         {"nmi-watchdog", check_watchdog},   {"fast-reads", check_fast_reads},
         {"descriptors", check_descriptors}, {"locked-memory", check_locked_memory},
         {"tracefs", check_tracefs},         {"hybrid", check_core_types},
-        {"presets", check_presets},
+        {"presets", check_presets},         {"build", check_build},
     };
     struct examination exam = {.findings = json_array(), .cpus = count_online_cpus()};
 
