@@ -9,6 +9,15 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[char is_narrow[sizeof(long) == 4 ? 1 : -1];]
     [AC_MSG_RESULT([yes])
      AC_SUBST([WIDE_TYPES], ['-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64'])],
     [AC_MSG_RESULT([no])])
+AC_MSG_CHECKING([whether $CC takes -mno-outline-atomics])
+plain_cflags=$CFLAGS
+dnl Clang only warns of it on other machines.
+CFLAGS="$CFLAGS -Werror -mno-outline-atomics"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern int declared;]])],
+    [AC_MSG_RESULT([yes])
+     AC_SUBST([INLINE_ATOMICS], [-mno-outline-atomics])],
+    [AC_MSG_RESULT([no])])
+CFLAGS=$plain_cflags
 AC_CHECK_TOOL([AR], [ar])
 AC_CHECK_TOOL([OBJCOPY], [objcopy])
 AC_ARG_VAR([PKG_CONFIG], [the pkg-config program])
