@@ -4,6 +4,7 @@
 #include "regions/recorders.h"
 
 #include <errno.h>
+#include <string.h>
 
 static int refuse_entry(void)
 {
@@ -27,11 +28,13 @@ static int resume(struct recorder *recorder)
     return PAPI_OK;
 }
 
-ALWAYS_INLINE void enter(struct recorder *recorder, struct path *path)
+ALWAYS_INLINE int enter(struct recorder *recorder, struct path *path, bool has_counters, int status)
 {
     recorder_open_path(recorder, path);
-    if (UNLIKELY(!recorder_read_quickly(recorder, path->begin_counts)))
+    if (UNLIKELY(!has_counters || !recorder_read_quickly(recorder->set, path->begin_counts)))
         recorder_begin_slowly(recorder);
+    recorder_release(recorder);
+    return status;
 }
 
 static int find_path(struct recorder *recorder, const char *name, struct path **path)
@@ -89,18 +92,13 @@ ALWAYS_INLINE struct path *expected_path(struct recorder *recorder, const char *
 
 int PAPI_hl_region_begin(const char *name)
 {
-    struct path *path = expected_path(own_recorder, name);
-    int status = PAPI_OK;
+    struct recorder *recorder = own_recorder;
+    struct path *path = expected_path(recorder, name), *found;
 
-    if (UNLIKELY(!path)) {
-        struct path *found;
-        status = prepare_begin(name, &found);
-        if (!(path = found))
-            return status;
-    }
-    enter(own_recorder, path);
-    recorder_release(own_recorder);
-    return status;
+    if (LIKELY(path))
+        return enter(recorder, path, true, PAPI_OK);
+    int status = prepare_begin(name, &found);
+    return found ? enter(own_recorder, found, recorder_has_counters(own_recorder), status) : status;
 }
 
 static int end_wrongly(struct recorder *recorder, const char *name)
@@ -158,9 +156,9 @@ int PAPI_hl_region_end(const char *name)
 
     if (UNLIKELY(!name || !recorder || !recorder_acquire(recorder)))
         return end_without_begin(name);
-    const char *open = recorder->innermost->name;
-    if (UNLIKELY(!open || recorder->excess_depth || strcmp(open, name) != 0 ||
-                 !recorder_leave_quickly(recorder)))
+    struct path *open = recorder->innermost;
+    if (UNLIKELY(!open->name || recorder->excess_depth || strcmp(open->name, name) != 0 ||
+                 !recorder_leave_quickly(recorder, open)))
         status = end_slowly(recorder, name);
     recorder_release(recorder);
     return status;

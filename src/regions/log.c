@@ -6,29 +6,29 @@
 /* For all threads together, since a log outlives its thread. */
 static atomic_llong bytes_left = MAX_LOG_BYTES;
 
-static bool grow(struct log *log)
+bool log_grow(struct log *log)
 {
     int capacity = log->capacity ? 4 * log->capacity : 16, saved_errno = errno;
 
+    log->item_size = log_item_size();
     capacity = capacity < MAX_LOGGED ? capacity : MAX_LOGGED;
-    long long added = (capacity - log->count) * (long long)log_item_size();
+    long long added = (capacity - log->count) * (long long)log->item_size;
     bool may_grow = added > 0 && atomic_fetch_sub(&bytes_left, added) >= added;
-    char *items = may_grow ? realloc(log->items, (size_t)capacity * log_item_size()) : NULL;
+    char *items = may_grow ? realloc(log->items, (size_t)capacity * log->item_size) : NULL;
     log->items = items ? items : log->items;
     log->capacity = items ? capacity : -1;
     errno = saved_errno;
     return items;
 }
 
-int log_append(struct log *log, const struct path *path, int parent)
+int log_append_read(struct log *log, int entry)
 {
-    if (log_is_full(log) || (log->count == log->capacity && !grow(log)))
-        return NOT_LOGGED;
-    *log_item(log, log->count) = (struct logged){.path = path, .parent = parent};
-    if (!path) {
-        struct logged *entry = log_item(log, parent);
-        log_item(log, entry->last_read ? entry->last_read : parent)->next_read = log->count;
-        entry->last_read = log->count;
+    int index = entry == NOT_LOGGED ? NOT_LOGGED : log_append(log, NULL, entry);
+
+    if (index != NOT_LOGGED) {
+        struct logged *logged = log_item(log, entry);
+        log_item(log, logged->last_read ? logged->last_read : entry)->next_read = index;
+        logged->last_read = index;
     }
-    return log->count++;
+    return index;
 }

@@ -17,7 +17,8 @@ struct logged {
 
 struct log {
     char *items;
-    int count, capacity;
+    size_t item_size;
+    int count, capacity; /* a log that could not grow has capacity -1, and stays full */
 };
 
 static inline size_t log_item_size(void)
@@ -27,15 +28,21 @@ static inline size_t log_item_size(void)
 
 static inline struct logged *log_item(const struct log *log, int index)
 {
-    return (struct logged *)(log->items + (size_t)index * log_item_size());
+    return (struct logged *)(log->items + (size_t)index * log->item_size);
 }
 
-/* Returns the new item's index, or NOT_LOGGED. A log that was once full stays so. */
-int log_append(struct log *log, const struct path *path, int parent);
+bool log_grow(struct log *log);
 
-static inline bool log_is_full(const struct log *log)
+/* Each returns the new item's index, or NOT_LOGGED. */
+ALWAYS_INLINE int log_append(struct log *log, const struct path *path, int parent)
 {
-    return log->capacity < 0;
+    if (log->count >= log->capacity && (log->capacity < 0 || !log_grow(log)))
+        return NOT_LOGGED;
+    int index = log->count++;
+    *log_item(log, index) = (struct logged){.path = path, .parent = parent};
+    return index;
 }
+
+int log_append_read(struct log *log, int entry);
 
 #endif

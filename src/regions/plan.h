@@ -28,12 +28,12 @@ struct planned_metric {
 };
 
 struct plan {
-    struct planned_event events[MAX_REGION_EVENTS];
     int event_count;
     struct planned_metric *metrics;
     bool has_instants, multiplexes;
     bool merges_threads, prints_report, is_verbose;
-    long rank;             /* -1 if no launcher gave one */
+    long rank; /* -1 if no launcher gave one */
+    struct planned_event events[MAX_REGION_EVENTS];
     char parent[PATH_MAX]; /* the folder that holds papi_hl_output */
 };
 

@@ -6,6 +6,7 @@
 #include "core/measure.h"
 
 #include <math.h>
+#include <string.h>
 
 void recorder_init(struct recorder *recorder)
 {
@@ -118,10 +119,15 @@ int recorder_resume(struct recorder *recorder)
     recorder->cannot_count = status != PAPI_OK;
     if (status != PAPI_OK)
         return status;
-    recorder->handle = handle;
+    recorder->slot = &handle_table.sets[handle];
     recorder->set = handle_lookup(handle);
     recorder->run = recorder->set->run;
     return PAPI_OK;
+}
+
+bool recorder_read_group(struct eventset *set, long long *counts)
+{
+    return may_read_directly(set) && direct_read(set->groups, counts);
 }
 
 void recorder_begin_slowly(struct recorder *recorder)
@@ -169,10 +175,9 @@ void recorder_leave(struct recorder *recorder)
 {
     struct path *path = recorder->innermost;
     struct level levels[plan.event_count + 1];
-    long long counts[plan.event_count + 1];
-
-    memset(counts, 0, sizeof counts);
-    int64_t elapsed_ns = read_progress(recorder, levels, counts);
+    long long unlogged[plan.event_count + 1], *values = recorder_values(recorder, unlogged);
+    long long *counts = values + 1;
+    int64_t elapsed_ns = values[0] = read_progress(recorder, levels, counts);
 
     int64_t paused_ns = paused_part(recorder, path, path->begin_ns + elapsed_ns);
     for (int i = 0; i < plan.event_count; i++) {
@@ -190,14 +195,13 @@ void recorder_leave(struct recorder *recorder)
     }
     path->slow_ns += elapsed_ns;
     path->paused_ns += paused_ns;
-    recorder_close_path(recorder, elapsed_ns, counts);
+    recorder_close_path(recorder, path, elapsed_ns);
 }
 
 void recorder_log_read(struct recorder *recorder)
 {
     struct level levels[plan.event_count + 1];
-    int entry = recorder->innermost->log_index;
-    int index = entry == NOT_LOGGED ? NOT_LOGGED : log_append(&recorder->log, NULL, entry);
+    int index = log_append_read(&recorder->log, recorder->innermost->log_index);
 
     if (index == NOT_LOGGED)
         return;

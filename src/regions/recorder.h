@@ -7,8 +7,6 @@
 #include "platform/clock.h"
 #include "regions/log.h"
 
-#include <string.h>
-
 struct recorder {
     atomic_bool is_busy; /* its thread is inside a region call */
     struct path *innermost;
@@ -16,7 +14,7 @@ struct recorder {
 
     /* Its counters, while they run. */
     struct eventset *set;
-    int handle;
+    _Atomic(struct eventset *) *slot; /* in the handle table, which a fork or shutdown empties */
     unsigned run;
     bool cannot_count;  /* starting failed for a lasting reason */
     int64_t changed_ns; /* when they last started or stopped */
@@ -43,6 +41,9 @@ void recorder_log_read(struct recorder *recorder);
 /* Closes the open regions inside that one, and notes that nobody ended them. */
 void recorder_close_within(struct recorder *recorder, const struct path *outer);
 
+/* The short cut by one read of the group. */
+bool recorder_read_group(struct eventset *set, long long *counts);
+
 /* In a forked child: keeps the open regions, as though they had just begun, and drops the rest. */
 void recorder_forget(struct recorder *recorder);
 
@@ -50,60 +51,63 @@ ALWAYS_INLINE bool recorder_has_counters(const struct recorder *recorder)
 {
     const struct eventset *set = recorder->set;
 
-    return set && handle_lookup(recorder->handle) == set && set->run == recorder->run;
+    return set && LOAD_RELAXED(*recorder->slot) == set && set->run == recorder->run;
 }
 
-ALWAYS_INLINE bool recorder_read_quickly(const struct recorder *recorder, long long *counts)
+/* It needs counters. */
+ALWAYS_INLINE bool recorder_read_quickly(struct eventset *set, long long *counts)
 {
-    struct eventset *set = recorder->set;
-
-    if (UNLIKELY(!recorder_has_counters(recorder) || plan.has_instants))
+    if (UNLIKELY(plan.has_instants))
         return false;
-    return read_by_short_cut(set, counts);
+    return LIKELY(may_read_pages(set) && pages_read(set->groups, counts)) ||
+           recorder_read_group(set, counts);
 }
 
 ALWAYS_INLINE void recorder_open_path(struct recorder *recorder, struct path *path)
 {
     struct path *parent = path->parent;
 
-    path->log_index = log_is_full(&recorder->log)
-                          ? NOT_LOGGED
-                          : log_append(&recorder->log, path, parent->log_index);
+    path->log_index = log_append(&recorder->log, path, parent->log_index);
     path->had_wrong_end = path->began_slowly = false;
     recorder->innermost = parent->last_child = path;
     path->begin_ns = clock_quick_ns();
 }
 
-ALWAYS_INLINE void recorder_close_path(struct recorder *recorder, int64_t elapsed_ns,
-                                       const long long *counts)
+/* Where the innermost entry's time and counts go: into the log, or else the room given. */
+ALWAYS_INLINE long long *recorder_values(const struct recorder *recorder, long long *unlogged)
 {
-    struct path *path = recorder->innermost;
+    int index = recorder->innermost->log_index;
 
+    return index == NOT_LOGGED ? unlogged : log_item(&recorder->log, index)->values;
+}
+
+ALWAYS_INLINE void recorder_close_path(struct recorder *recorder, struct path *path,
+                                       int64_t elapsed_ns)
+{
     path->calls++;
     statistic_add(&path->time, elapsed_ns);
-    if (path->log_index != NOT_LOGGED) {
-        long long *values = log_item(&recorder->log, path->log_index)->values;
-        values[0] = elapsed_ns;
-        memcpy(values + 1, counts, (size_t)plan.event_count * sizeof *counts);
-    }
     recorder->innermost = path->parent;
 }
 
 /* The short cut, while the counters have missed nothing. The clock stays outside the counts. */
-ALWAYS_INLINE bool recorder_leave_quickly(struct recorder *recorder)
+ALWAYS_INLINE bool recorder_leave_quickly(struct recorder *recorder, struct path *path)
 {
-    struct path *path = recorder->innermost;
-    long long counts[MAX_GROUP_SIZE];
+    long long unlogged[1 + MAX_GROUP_SIZE], *values = recorder_values(recorder, unlogged);
+    long long *counts = values + 1;
 
-    if (UNLIKELY(path->began_slowly || !recorder_read_quickly(recorder, counts)))
+    if (UNLIKELY(path->began_slowly || !recorder_has_counters(recorder) ||
+                 !recorder_read_quickly(recorder->set, counts)))
         return false;
-    int64_t elapsed_ns = clock_quick_ns() - path->begin_ns;
-    for (int i = 0, size = recorder->set->entry_count; i < size; i++) {
+    int64_t elapsed_ns = values[0] = clock_quick_ns() - path->begin_ns;
+    struct statistic *statistic = path->events;
+    const long long *begin = path->begin_counts, *end = begin + plan.event_count;
+    do {
         /* A direct group fills them all. NOLINTNEXTLINE(clang-analyzer-core.*) */
-        counts[i] -= path->begin_counts[i];
-        statistic_add(&path->events[i], counts[i]);
-    }
-    recorder_close_path(recorder, elapsed_ns, counts);
+        long long count = *counts - *begin;
+        *counts++ = count;
+        statistic_add(statistic++, count);
+    } while (++begin != end);
+    recorder_close_path(recorder, path, elapsed_ns);
     return true;
 }
 
