@@ -62,9 +62,11 @@ TEST(instruction_is_not_tried_without_an_index_or_the_capability)
     fake_page_init(&page, 0, 48);
     page.index = 0;
     CHECK(!perf_page_count(&page, &count));
+#ifndef __aarch64__ /* whose kernel never gives an index without the capability */
     fake_page_init(&page, 0, 48);
     page.cap_user_rdpmc = 0;
     CHECK(!perf_page_count(&page, &count));
+#endif
     CHECK_EQ(fake_counters.reads, 0);
 }
 

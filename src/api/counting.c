@@ -42,7 +42,7 @@ static NOINLINE int read_any(int handle, long long *values, enum measure_mode mo
 
 static NOINLINE int read_group(int handle, long long *values, struct eventset *set)
 {
-    if (LIKELY(may_read_directly(set) && direct_read(set->groups, values)))
+    if (LIKELY(set && values && may_read_directly(set) && direct_read(set->groups, values)))
         return PAPI_OK;
     return read_any(handle, values, KEEP_COUNTING);
 }
@@ -51,9 +51,7 @@ int PAPI_read(int set, long long *values)
 {
     struct eventset *found = handle_lookup(set);
 
-    if (UNLIKELY(!found || !values))
-        return read_any(set, values, KEEP_COUNTING);
-    if (LIKELY(may_read_pages(found) && pages_read(found->groups, values)))
+    if (LIKELY(found && may_read_pages(found) && values && pages_read(found->groups, values)))
         return PAPI_OK;
     return read_group(set, values, found);
 }
@@ -111,7 +109,7 @@ int PAPI_accum(int set, long long *values)
 {
     struct eventset *found = handle_lookup(set);
 
-    if (LIKELY(found && values && may_read_pages(found) && pages_accum(found->groups, values)))
+    if (LIKELY(found && may_read_pages(found) && values && pages_accum(found->groups, values)))
         return PAPI_OK;
     return accum_group(set, values, found);
 }
@@ -147,23 +145,30 @@ static NOINLINE int start_by_reading(struct eventset *set)
 }
 
 /* The first start ends in the same instructions as the later ones, so that all count alike. */
+static NOINLINE int start_claimed(struct eventset *set)
+{
+    if (UNLIKELY(!set->is_direct || !set->groups->has_pages || !pages_rebase(set->groups)))
+        return start_by_reading(set);
+    STORE_RELAXED(set->page_reader, arch_thread());
+    STORE_RELAXED(set->direct_reader, arch_thread());
+    counting_mark_running(set);
+    return PAPI_OK;
+}
+
+static NOINLINE int start_unparked(struct eventset *set)
+{
+    int status = set ? counting_wake(set) : handle_refuse();
+
+    return status == PAPI_OK ? start_claimed(set) : api_fail(status);
+}
+
 int PAPI_start(int set)
 {
     struct eventset *found = handle_lookup(set);
 
-    if (UNLIKELY(!found))
-        return api_fail(handle_refuse());
-    if (UNLIKELY(!eventset_claim_parked(found, arch_thread()))) {
-        int status = counting_wake(found);
-        if (status != PAPI_OK)
-            return api_fail(status);
-    }
-    if (UNLIKELY(!found->is_direct || !found->groups->has_pages || !pages_rebase(found->groups)))
-        return start_by_reading(found);
-    STORE_RELAXED(found->page_reader, arch_thread());
-    STORE_RELAXED(found->direct_reader, arch_thread());
-    counting_mark_running(found);
-    return PAPI_OK;
+    if (LIKELY(found && eventset_claim_parked(found, arch_thread())))
+        return start_claimed(found);
+    return start_unparked(found);
 }
 
 static NOINLINE int stop_group(struct eventset *set, long long *values)
@@ -181,7 +186,7 @@ int PAPI_stop(int set, long long *values)
 {
     struct eventset *found = handle_lookup(set);
 
-    if (LIKELY(found && values && may_read_pages(found) && pages_read(found->groups, values)))
+    if (LIKELY(found && may_read_pages(found) && values && pages_read(found->groups, values)))
         return counting_end(found, values);
     return stop_group(found, values);
 }

@@ -49,35 +49,37 @@ ALWAYS_INLINE bool group_has_baseline(const struct group *group)
     return group->base.enabled != UINT64_MAX;
 }
 
+/* Backwards, which spares a comparison a counter and ends with the leader's page in hand. */
 ALWAYS_INLINE bool pages_count(const struct group *group, uint64_t *counts)
 {
-    int size = group->size, i = 0;
+    ptrdiff_t i = group->last;
 
     do
         if (!perf_page_count(group->pages[i], &counts[i]))
             return false;
-    while (++i != size);
+    while (--i >= 0);
     return true;
 }
 
 /* Ask after reading the counters, so that the answer covers them. */
-ALWAYS_INLINE bool pages_missed_nothing(const struct group *group)
+ALWAYS_INLINE bool pages_missed_nothing(const struct group *group, perf_page *leader)
 {
-    return LIKELY(perf_page_lost_time(group->pages[0]) == lost_time(&group->base));
+    return LIKELY(perf_page_lost_time(leader) == lost_time(&group->base));
 }
 
 ALWAYS_INLINE bool pages_read(const struct group *group, long long *values)
 {
-    int size = group->size, i = 0;
+    ptrdiff_t i = group->last;
+    perf_page *page;
 
     do {
         /* The base comes first, in case a signal handler resets the set. */
         uint64_t base = group->base.values[i], count;
-        if (!perf_page_count(group->pages[i], &count))
+        if (!perf_page_count(page = group->pages[i], &count))
             return false;
         values[i] = (long long)(count - base);
-    } while (++i != size);
-    return pages_missed_nothing(group);
+    } while (--i >= 0);
+    return pages_missed_nothing(group, page);
 }
 
 ALWAYS_INLINE void pages_rebase_times(struct group *group)
@@ -107,7 +109,7 @@ ALWAYS_INLINE bool pages_accum(struct group *group, long long *values)
 {
     uint64_t counts[MAX_GROUP_SIZE];
 
-    if (!pages_count(group, counts) || !pages_missed_nothing(group))
+    if (!pages_count(group, counts) || !pages_missed_nothing(group, group->pages[0]))
         return false;
     uint64_t lost = lost_time(&group->base);
     pages_rebase_times(group);

@@ -33,7 +33,8 @@ struct group {
     struct perf_stamp base_stamp; /* how old the times in base were */
     struct counters *counters;
     int size;
-    int first; /* how many members the groups before it have */
+    ptrdiff_t last; /* size - 1, as the hot loops want it */
+    int first;      /* how many members the groups before it have */
     int component;
     bool has_pages;
     const struct native *members[MAX_GROUP_SIZE];

@@ -11,9 +11,12 @@ enum { MAX_EVENT_SETS = 1 << 18 };
 
 struct eventset;
 
-/* Aligned to the largest page, since the kernel is asked to treat it specially. */
+/*
+ * Aligned to the largest page, since the kernel is asked to treat it specially. The last slot stays
+ * empty: it makes the bound a round number, which one instruction can compare with.
+ */
 struct handle_table {
-    _Alignas(65536) _Atomic(struct eventset *) sets[MAX_EVENT_SETS];
+    _Alignas(65536) _Atomic(struct eventset *) sets[MAX_EVENT_SETS + 1];
     bool is_intact;
 };
 
@@ -22,8 +25,8 @@ extern HIDDEN struct handle_table handle_table;
 /* NULL for a bad handle. A set's memory is only ever reused for another set. */
 ALWAYS_INLINE struct eventset *handle_lookup(int handle)
 {
-    return LIKELY((unsigned)handle < MAX_EVENT_SETS) ? LOAD_RELAXED(handle_table.sets[handle])
-                                                     : NULL;
+    return LIKELY((unsigned)handle <= MAX_EVENT_SETS) ? LOAD_RELAXED(handle_table.sets[handle])
+                                                      : NULL;
 }
 
 /* Notes why a handle may be bad, and returns PAPI_ENOEVST. Safe in signal handlers. */

@@ -16,6 +16,7 @@ static struct place append_member(struct eventset *set, int index, const struct 
     group->has_pages = page && !set->rotates && (group->has_pages || group->size == 0);
     group->pages[group->size] = page;
     group->members[group->size] = native;
+    group->last = group->size;
     for (int later = index + 1; later < set->group_count; later++)
         set->groups[later].first++;
     set->member_count++;

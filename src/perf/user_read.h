@@ -31,9 +31,8 @@ ALWAYS_INLINE bool perf_page_count(perf_page *page, uint64_t *count)
     unsigned width;
 
     do {
-        sequence = perf_page_sequence(page);
-        uint32_t counter = page->index - 1;
-        if (UNLIKELY(!arch_has_counter(counter)) || UNLIKELY(!page->cap_user_rdpmc))
+        uint32_t counter = arch_page_index(page, &sequence) - 1;
+        if (UNLIKELY(!arch_has_counter(counter)))
             return false;
         raw = arch_read_counter(counter);
         width = page->pmc_width;

@@ -3,6 +3,7 @@
  *
  *   arch_thread()          a pointer that identifies the calling thread while it lives
  *   arch_syscall()         a system call that returns -errno and leaves errno alone
+ *   arch_page_index()      a perf page's sequence, and then its index: 0 unless it may be read
  *   arch_has_counter()     whether arch_read_counter() knows a counter's number
  *   arch_read_counter()    a hardware counter; it faults unless the kernel allowed it
  *   arch_read_clock()      the clock that the time fields of a perf page refer to
@@ -17,6 +18,7 @@
 #ifndef TALLY_PLATFORM_ARCH_H
 #define TALLY_PLATFORM_ARCH_H
 
+#include <linux/perf_event.h>
 #include <ucontext.h>
 
 enum { HYPERVISOR_NAME_SIZE = 13 };

@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /*
@@ -31,6 +32,19 @@ ALWAYS_INLINE long arch_syscall(long number, long first, long second, long third
 
     __asm__ volatile("svc #0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2) : "memory");
     return x0;
+}
+
+/* armv8pmu_user_event_idx() gives an index only with the capability, so one load does it all. */
+ALWAYS_INLINE uint32_t arch_page_index(const struct perf_event_mmap_page *page, uint32_t *sequence)
+{
+    uint32_t lock, index;
+
+    __asm__ volatile("ldp %w0, %w1, [%2, %3]"
+                     : "=r"(lock), "=r"(index)
+                     : "r"(page), "i"(offsetof(struct perf_event_mmap_page, lock))
+                     : "memory");
+    *sequence = lock;
+    return index;
 }
 
 ALWAYS_INLINE bool arch_has_counter(uint32_t counter)

@@ -31,6 +31,12 @@ ALWAYS_INLINE long arch_syscall(long number, long first, long second, long third
     return result;
 }
 
+ALWAYS_INLINE uint32_t arch_page_index(const struct perf_event_mmap_page *page, uint32_t *sequence)
+{
+    *sequence = page->lock;
+    return 0;
+}
+
 ALWAYS_INLINE bool arch_has_counter(uint32_t counter)
 {
     (void)counter;

@@ -32,6 +32,14 @@ ALWAYS_INLINE long arch_syscall(long number, long first, long second, long third
     return number;
 }
 
+ALWAYS_INLINE uint32_t arch_page_index(const struct perf_event_mmap_page *page, uint32_t *sequence)
+{
+    COMPILER_BARRIER();
+    *sequence = page->lock;
+    COMPILER_BARRIER();
+    return LIKELY(page->cap_user_rdpmc) ? page->index : 0;
+}
+
 ALWAYS_INLINE bool arch_has_counter(uint32_t counter)
 {
     return counter != UINT32_MAX;
