@@ -2,7 +2,7 @@
 
 TEST_SUPPORT := $(call objects,ctests/support/*.c)
 UNIT_TEST_OBJECTS := $(call objects,ctests/unit/*.c)
-API_TEST_OBJECTS := $(filter-out $(TEST_SUPPORT) $(UNIT_TEST_OBJECTS) $(foreach name,$(EMULATIONS),obj/ctests/$(name)/%),\
+API_TEST_OBJECTS := $(filter-out $(TEST_SUPPORT) $(UNIT_TEST_OBJECTS) $(foreach name,$(EMULATIONS) fuzz,obj/ctests/$(name)/%),\
 	$(call objects,ctests/*/*.c ctests/*/*/*.c))
 FORTRAN_TESTS := $(if $(FC),$(patsubst ftests/%,testbin/fortran_%,\
 	$(basename $(call sources,ftests/*.f ftests/*.F ftests/*.f90))))
@@ -34,6 +34,8 @@ testbin/fortran_%: $(srcdir)/ftests/%.$1 obj/ftests/checks.o \
 		$$(USE_LIBRARY) -Wl,-z,now -o $$@
 endef
 $(foreach suffix,f F f90,$(eval $(call fortran_test,$(suffix))))
+
+include $(srcdir)/ctests/fuzz/fuzzers.mk
 
 tests: all $(FORTRAN_TESTS) $(BENCHMARKS) $(patsubst %,testbin/%_tests,api unit $(EMULATIONS))
 

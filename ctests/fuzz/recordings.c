@@ -1,12 +1,13 @@
-/* A libFuzzer target for the reader of recordings, and the views of what it read. */
-#include "heap.h"
-#include "profile_views.h"
+/* A recording, and the views of what was read from it. */
+#include "fuzz/support/fuzz.h"
 
-#include <stdlib.h>
+#include "../../utils/tally/heap.h"
+#include "../../utils/tally/profile_views.h"
 
 /* These stand in for libdw, so that no path that the fuzzer makes up is opened. */
 char *function_name_at(struct image *image, uint64_t offset)
 {
+    (void)image;
     return offset & 1 ? NULL : formatted("f%d", (int)(offset >> 4 & 7));
 }
 
@@ -17,6 +18,7 @@ char *source_line_at(struct image *image, uint64_t offset)
 
 void unload_symbols(struct image *image)
 {
+    (void)image;
 }
 
 static void check_that_rows_add_up(const struct event_profile *event, enum view_kind kind)
@@ -28,11 +30,9 @@ static void check_that_rows_add_up(const struct event_profile *event, enum view_
     for (size_t i = 0; i < view.rows.count; i++) {
         const struct view_row *row = view.rows.items[i];
         weight += row->self.weight;
-        if (row->total_weight > event->all.weight)
-            abort();
+        REQUIRE(row->total_weight <= event->all.weight);
     }
-    if (weight != event->all.weight)
-        abort();
+    REQUIRE(weight == event->all.weight);
     view_free(&view);
 }
 
@@ -47,8 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         for (size_t i = 0; i < profile.file.event_count; i++)
             for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
                 check_that_rows_add_up(&profile.events[i], kind);
-    else if (!profile.file.error)
-        abort();
+    else
+        REQUIRE(profile.file.error);
     profile_free(&profile);
     fclose(stream);
     return 0;
