@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_INCLUDE_DEPTH = 8 };
+
 /* What follows the keyword in the next line that begins with it, or NULL. */
 static const char *next_line(const char *text, const char *keyword)
 {
@@ -79,9 +81,10 @@ static const char *own_table(void)
     return table;
 }
 
-static const char *included_table(const char *table)
+/* The limit ends a circle of includes. */
+static const char *included_table(const char *table, int *depth)
 {
-    const char *name = next_line(table, "include"), *rest;
+    const char *name = ++*depth < MAX_INCLUDE_DEPTH ? next_line(table, "include") : NULL, *rest;
 
     for (const struct data_file *file = cpus_files; name && file->name; file++)
         if ((rest = text_after(name, file->name)) && *rest == '\n')
@@ -91,11 +94,13 @@ static const char *included_table(const char *table)
 
 char *cpu_table_find(const char *keyword, const char *key, char line[TABLE_LINE_SIZE])
 {
-    for (const char *table = own_table(), *rest; table; table = included_table(table))
+    int depth = 0;
+
+    for (const char *table = own_table(), *rest; table; table = included_table(table, &depth))
         for (const char *at = table; (at = next_line(at, keyword));)
             if ((rest = text_after(at, key)) && *rest == ' ') {
                 copy_line(line, at, "\n");
-                return line + (rest - at) + strspn(rest, " ");
+                return line + strnlen(line, (size_t)(rest - at) + strspn(rest, " "));
             }
     return NULL;
 }
@@ -104,8 +109,9 @@ void cpu_table_list(const char *keyword, void (*visit)(const char *key, void *co
                     void *context)
 {
     char key[TABLE_LINE_SIZE];
+    int depth = 0;
 
-    for (const char *table = own_table(); table; table = included_table(table))
+    for (const char *table = own_table(); table; table = included_table(table, &depth))
         for (const char *at = table; (at = next_line(at, keyword));) {
             copy_line(key, at, " \n");
             visit(key, context);

@@ -59,9 +59,9 @@ static void read_hybrid_line(const char *line, struct perf_encoding *encoding)
     for (int i = 0; i < core_pmus()->count; i++) {
         snprintf(key, sizeof key, "%s=", core_pmus()->each[i].name);
         const char *part = strstr(line, key);
-        if (!part)
+        if (!part || !(part = strchr(part, ':')))
             continue;
-        encoding->configs[i] = strtoull(strchr(part, ':') + 1, NULL, 0);
+        encoding->configs[i] = strtoull(part + 1, NULL, 0);
         encoding->core_types |= 1U << i;
         encoding->has_configs = true;
     }
@@ -78,7 +78,7 @@ static int as_table_event(const struct parts *parts, struct perf_encoding *encod
     if (!perf_parse_modifiers(parts->tail, encoding))
         return OTHER_KIND;
     memcpy(parts->whole, line, strlen(parts->head));
-    if (strchr(rest, '=')) {
+    if (strchr(rest, ':')) {
         read_hybrid_line(rest, encoding);
     } else {
         encoding->attr.config = strtoull(rest, &rest, 0);
