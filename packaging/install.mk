@@ -1,19 +1,48 @@
 # Included by the Makefile: what goes where.
 
-.PHONY: install
+.PHONY: install uninstall
+
+PACKAGING := $(srcdir)/packaging
+INTERFACE_VERSION := $(SONAME:libpapi.so.%=%).0
+PKG_CONFIG_FILES := $(patsubst %,generated/install/%.pc,papi $(COMPANIONS))
+CMAKE_FILES := generated/install/PAPIConfig.cmake generated/install/PAPIConfigVersion.cmake
+LIBRARIES := lib/$(SONAME) $(ALIASES:%=lib/%) $(COMPANIONS:%=lib/lib%.so) lib/libperfmon2.so.1 \
+	lib/libperfctr.so.6 lib/libsde.so.1 lib/libtally_timer.so lib/libpapi.a lib/libsde.a
+
+all: $(PKG_CONFIG_FILES) $(CMAKE_FILES)
+
+# These products name the folders, which make's command line may change after the build.
+$(UTILITIES) $(TALLY) $(PKG_CONFIG_FILES) $(CMAKE_FILES): obj/folders
+FOLDERS := $(prefix):$(bindir):$(libdir):$(includedir)
+ifneq ($(FOLDERS),$(shell cat obj/folders 2>/dev/null))
+.PHONY: obj/folders
+endif
+obj/folders:
+	@mkdir -p $(@D)
+	printf '%s\n' $(call quote,$(FOLDERS)) >$@
+
+generated/install/%: $(PACKAGING)/%.in $(PACKAGING)/fill Makefile
+	@mkdir -p $(@D)
+	prefix=$(call quote,$(prefix)) libdir=$(call quote,$(libdir)) includedir=$(call quote,$(includedir)) \
+	include_from_lib=$(call quote,$(call relative,$(includedir),$(libdir))) \
+	release=$(RELEASE) interface=$(INTERFACE_VERSION) soname=$(SONAME) \
+	dependencies=$(call quote,$(strip $(DEPENDENCIES))) \
+	pointer_size=$$(echo __SIZEOF_POINTER__ | $(CC) $(CFLAGS) -E -P -) $(PACKAGING)/fill $< >$@
+
+manifest = $(PACKAGING)/manifest $(call quote,$(DESTDIR)) $(call quote,$(libdir)/tally/manifest)
+put = $(manifest) install $(call quote,$1) $2
 
 install: all
-	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)' '$(DESTDIR)$(includedir)'
-	install -m 644 $(srcdir)/include/*.h $(FORTRAN_INTERFACE) '$(DESTDIR)$(includedir)'
-	install -m 644 lib/libpapi.a lib/$(SONAME) lib/libtally_timer.so '$(DESTDIR)$(libdir)'
-	for name in $(ALIASES); do ln -sf $(SONAME) '$(DESTDIR)$(libdir)'/$$name; done
-	install -d '$(DESTDIR)$(includedir)/perfmon2/perfmon' '$(DESTDIR)$(libdir)/pkgconfig'
-	install -m 644 $(srcdir)/include/perfmon2/perfmon/*.h '$(DESTDIR)$(includedir)/perfmon2/perfmon'
-	install -m 644 lib/libperfmon2.so.1 lib/libperfctr.so.6 lib/libsde.so.1 lib/libsde.a '$(DESTDIR)$(libdir)'
-	cp -P $(COMPANIONS:%=lib/lib%.so) '$(DESTDIR)$(libdir)'
-	for name in papi $(COMPANIONS); do \
-		sed -e 's|@libdir[@]|$(libdir)|; s|@includedir[@]|$(includedir)|; s|@release[@]|$(RELEASE)|' \
-			-e 's|@private_modules[@]|$(PRIVATE_MODULES)|; s|@private_libs[@]|$(PRIVATE_LIBS)|' \
-			$(srcdir)/packaging/$$name.pc.in >'$(DESTDIR)$(libdir)/pkgconfig'/$$name.pc; \
-	done
-	install $(UTILITIES) $(TALLY) '$(DESTDIR)$(bindir)'
+	$(call put,$(bindir),$(UTILITIES) $(TALLY))
+	$(call put,$(libdir),$(LIBRARIES))
+	$(call put,$(libdir)/pkgconfig,$(PKG_CONFIG_FILES))
+	$(call put,$(libdir)/cmake/PAPI,$(CMAKE_FILES))
+	$(call put,$(includedir),$(srcdir)/include/*.h $(FORTRAN_INTERFACE))
+	$(call put,$(includedir)/perfmon2/perfmon,$(srcdir)/include/perfmon2/perfmon/*.h)
+	$(call put,$(docdir),$(srcdir)/README.md $(srcdir)/LICENSE $(srcdir)/ChangeLog)
+	$(call put,$(docdir)/docs,$(srcdir)/docs/*.md)
+	$(call put,$(docdir)/docs/images,$(srcdir)/docs/images/*)
+	$(call put,$(docdir)/examples,$(wildcard $(srcdir)/examples/*.c $(srcdir)/examples/*.f90))
+
+uninstall:
+	$(manifest) uninstall

@@ -4,7 +4,7 @@
 # shellcheck source=ctests/utils/lib.inc
 . "$(dirname "$0")/../utils/lib.inc"
 suite=build/emulations
-prefix=$scratch/root/opt/tally
+prefix=$scratch/root$(sed -n 's/^prefix := //p' "$build/Makefile")
 
 backends_open_no_event_themselves() {
     run nm --undefined-only "$build"/obj/components/{perfmon2,perfctr}/*.o "$build/obj/src/component/register_counters.o"
@@ -17,7 +17,7 @@ backends_open_no_event_themselves() {
 builds_and_runs() {
     local flags
     [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || [ "$(id -u)" -eq 0 ] || skip "perf_event_open is forbidden"
-    [ -d "$prefix" ] || run make -C "$build" install prefix=/opt/tally DESTDIR="$scratch/root"
+    [ -d "$prefix" ] || run make -C "$build" install DESTDIR="$scratch/root"
     read -ra flags < <(PKG_CONFIG_SYSROOT_DIR=$scratch/root PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs "$1")
     run "${CC:-cc}" -x c - -o "$scratch/program" "${flags[@]}"
     run env LD_LIBRARY_PATH="$prefix/lib" "$scratch/program"
