@@ -11,6 +11,8 @@ LIBRARIES := lib/$(SONAME) $(ALIASES:%=lib/%) $(COMPANIONS:%=lib/lib%.so) lib/li
 
 all: $(PKG_CONFIG_FILES) $(CMAKE_FILES)
 
+include $(PACKAGING)/man.mk
+
 # These products name the folders, which make's command line may change after the build.
 $(UTILITIES) $(TALLY) $(PKG_CONFIG_FILES) $(CMAKE_FILES): obj/folders
 FOLDERS := $(prefix):$(bindir):$(libdir):$(includedir)
@@ -43,6 +45,10 @@ install: all
 	$(call put,$(docdir)/docs,$(srcdir)/docs/*.md)
 	$(call put,$(docdir)/docs/images,$(srcdir)/docs/images/*)
 	$(call put,$(docdir)/examples,$(wildcard $(srcdir)/examples/*.c $(srcdir)/examples/*.f90))
+	for section in $(MAN_SECTIONS); do \
+		$(manifest) install $(call quote,$(mandir))/man$$section generated/man/man$$section/* || exit; \
+	done
+	$(if $(MISSING_PAGES),@echo '$(MISSING_PAGES).' >&2)
 
 uninstall:
 	$(manifest) uninstall
