@@ -45,6 +45,7 @@ install: all
 	$(call put,$(docdir)/docs,$(srcdir)/docs/*.md)
 	$(call put,$(docdir)/docs/images,$(srcdir)/docs/images/*)
 	$(call put,$(docdir)/examples,$(wildcard $(srcdir)/examples/*.c $(srcdir)/examples/*.f90))
+	$(call put,$(datadir)/bash-completion/completions,$(PACKAGING)/completions/tally)
 	for section in $(MAN_SECTIONS); do \
 		$(manifest) install $(call quote,$(mandir))/man$$section generated/man/man$$section/* || exit; \
 	done
