@@ -1,6 +1,6 @@
-# Included by the Makefile: what goes where.
+# Included by the Makefile: what goes where, and the two packages.
 
-.PHONY: install uninstall
+.PHONY: install uninstall dist deb
 
 PACKAGING := $(srcdir)/packaging
 INTERFACE_VERSION := $(SONAME:libpapi.so.%=%).0
@@ -53,3 +53,9 @@ install: all
 
 uninstall:
 	$(manifest) uninstall
+
+dist:
+	$(PACKAGING)/dist $(srcdir) tally-$(RELEASE)
+
+deb: all
+	MAKE='$(MAKE)' $(PACKAGING)/deb $(RELEASE)

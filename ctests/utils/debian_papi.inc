@@ -19,3 +19,17 @@ debian_papi_tools() (
     fi
     echo "$cache/usr/bin"
 )
+
+# Prints the names of the files in all of Debian's PAPI packages. On failure, stderr says why.
+debian_papi_files() (
+    list=${XDG_CACHE_HOME:-$HOME/.cache}/tally/papi-files-$(uname -m)
+    if [ ! -f "$list" ]; then
+        mkdir -p "${list%/*}" && download=$(mktemp -d "$list.XXXXXX") && cd "$download" || exit 1
+        trap 'rm -rf "$download"' EXIT
+        timeout 120 apt-get -qq download '?source-package(^papi$)' >log 2>&1 ||
+            { echo "apt-get cannot download PAPI's packages: $(tail -n 1 log)" >&2; exit 1; }
+        for package in *.deb; do dpkg-deb --fsys-tarfile "$package" | tar -t >>list || exit 1; done
+        mv list "$list"
+    fi
+    cat "$list"
+)
