@@ -131,6 +131,9 @@ DEFINE_BATCH(starts_and_stops, must(PAPI_start(subject->set), "start");
              must(PAPI_stop(subject->set, subject->values), "stop"))
 DEFINE_BATCH(regions, must(PAPI_hl_region_begin("r"), "begin");
              must(PAPI_hl_region_end("r"), "end"))
+static char built_name[] = "r";
+DEFINE_BATCH(built_regions, must(PAPI_hl_region_begin(built_name), "begin");
+             must(PAPI_hl_region_end(built_name), "end"))
 DEFINE_BATCH(clock_reads, PAPI_get_real_nsec())
 
 static void bare_reads(struct subject *subject)
@@ -217,6 +220,7 @@ static void measure_regions(struct subject *subject, char **names)
                                    *names);
     setenv("PAPI_EVENTS", list, 1);
     measure("region", regions, subject);
+    measure("region_by_variable", built_regions, subject);
     PAPI_hl_stop();
 }
 

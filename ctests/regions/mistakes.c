@@ -41,6 +41,29 @@ TEST(a_misspelt_end_loses_nothing)
     CHECK_FAULTS(number_at(path_of(report, 0, "loop"), FAULT_SUM), 5 * PAGES);
 }
 
+static void rewrite_names(void)
+{
+    static char in_data[] = "a";
+    char on_stack[] = "c", *names[] = {in_data, on_stack};
+
+    for (int i = 0; i < 2; i++) {
+        region_of_pages(names[i], 1);
+        names[i][0]++;
+        region_of_pages(names[i], 1);
+    }
+    BEGIN("e");
+    on_stack[0] = 'e';
+    END(on_stack);
+}
+
+TEST(a_name_is_its_text_and_not_its_address)
+{
+    json_t *report = report_of(FAULTS, rewrite_names);
+
+    for (char name[] = "a"; name[0] <= 'e'; name[0]++)
+        CHECK_EQ(number_at(path_of(report, 0, name), "calls"), 1);
+}
+
 static void skip_an_end(void)
 {
     CHECK_ERROR(PAPI_hl_region_begin(NULL), PAPI_EINVAL);

@@ -1,5 +1,6 @@
 #include "platform/process.h"
 
+#include "base/compiler.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "platform/files.h"
@@ -47,7 +48,7 @@ static int describe_program(struct dl_phdr_info *object, size_t size, void *map)
 
 PAPI_exe_info_t *process_executable(void)
 {
-    static PAPI_exe_info_t info;
+    static BULKY PAPI_exe_info_t info;
 
     if (*info.fullname)
         return &info;
@@ -131,4 +132,21 @@ int process_memory(PAPI_dmem_info_t *info)
         .pte = kibibytes(status, "VmPTE"),
     };
     return PAPI_OK;
+}
+
+bool process_holds_constant(const void *address)
+{
+    const ElfW(Phdr) *headers = (const void *)getauxval(AT_PHDR);
+    size_t count = getauxval(AT_PHNUM);
+    uintptr_t bias = 0;
+
+    /* PT_PHDR precedes every PT_LOAD. */
+    for (size_t i = 0; i < count; i++) {
+        if (headers[i].p_type == PT_PHDR)
+            bias = (uintptr_t)headers - headers[i].p_vaddr;
+        if (headers[i].p_type == PT_LOAD && !(headers[i].p_flags & PF_W) &&
+            (uintptr_t)address - bias - headers[i].p_vaddr < headers[i].p_memsz)
+            return true;
+    }
+    return false;
 }

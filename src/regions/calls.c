@@ -84,7 +84,7 @@ ALWAYS_INLINE struct path *expected_path(struct recorder *recorder, const char *
         return NULL;
     struct path *innermost = recorder->innermost, *path = innermost->last_child;
     if (LIKELY(path && recorder_has_counters(recorder) && !recorder->excess_depth &&
-               !innermost->had_wrong_end && strcmp(path->name, name) == 0))
+               !innermost->had_wrong_end && path_is_named(path, name)))
         return path;
     recorder_release(recorder);
     return NULL;
@@ -157,7 +157,7 @@ int PAPI_hl_region_end(const char *name)
     if (UNLIKELY(!name || !recorder || !recorder_acquire(recorder)))
         return end_without_begin(name);
     struct path *open = recorder->innermost;
-    if (UNLIKELY(!open->name || recorder->excess_depth || strcmp(open->name, name) != 0 ||
+    if (UNLIKELY(recorder->excess_depth || !path_is_named(open, name) ||
                  !recorder_leave_quickly(recorder, open)))
         status = end_slowly(recorder, name);
     recorder_release(recorder);

@@ -1,5 +1,6 @@
 #include "regions/paths.h"
 
+#include "platform/process.h"
 #include "regions/plan.h"
 
 #include <stdlib.h>
@@ -66,6 +67,7 @@ static struct path *create_path(struct path *parent, const char *name)
     path->events = (struct statistic *)(path->begin_counts + events);
     path->coverage = (struct coverage *)(path->events + events);
     path->name = memcpy(path->coverage + events, name, name_size);
+    path->literal = process_holds_constant(name) ? name : NULL;
     path_clear_statistics(path);
     return path;
 }
@@ -74,7 +76,7 @@ struct path *paths_child(struct paths *paths, struct path *parent, const char *n
 {
     struct path *path = paths->count ? *bucket_of(paths, parent, name) : NULL;
 
-    while (path && (path->parent != parent || strcmp(path->name, name) != 0))
+    while (path && (path->parent != parent || !path_is_named(path, name)))
         path = path->next_in_bucket;
     if (path)
         return path;

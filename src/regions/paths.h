@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { MAX_REGION_DEPTH = 4096, MAX_REGION_NAME = 65536, NOT_LOGGED = -1 };
 
@@ -26,6 +27,7 @@ struct coverage {
 struct path {
     struct path *parent, *last_child; /* the root has no name and no parent */
     const char *name;
+    const char *literal; /* the caller's own copy of the name, if that can never change */
     int index, depth;
 
     int64_t begin_ns;
@@ -55,6 +57,12 @@ struct paths {
 
 /* Finds or makes the child. NULL if memory ran out. */
 struct path *paths_child(struct paths *paths, struct path *parent, const char *name);
+
+/* The name must not be NULL. */
+ALWAYS_INLINE bool path_is_named(const struct path *path, const char *name)
+{
+    return LIKELY(name == path->literal) || (path->name && strcmp(path->name, name) == 0);
+}
 
 void path_clear_statistics(struct path *path);
 

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-struct plan plan;
+BULKY struct plan plan;
 
 static int create_empty_set(void)
 {
