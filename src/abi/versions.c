@@ -49,7 +49,7 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info)
 
 static PAPI_component_info_t *component_info_for(int version, PAPI_component_info_t *info)
 {
-    static struct old_component_info records[COMPONENT_COUNT];
+    static BULKY struct old_component_info records[COMPONENT_COUNT];
 
     if (!info || !version_is_old(version))
         return info;

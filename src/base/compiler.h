@@ -14,6 +14,12 @@
 /* On a declaration, spares the users of a variable the trip through the global offset table. */
 #define HIDDEN __attribute__((visibility("hidden")))
 
+/*
+ * For a large variable that starts as zeros. The linker puts these last, so that the small ones
+ * share a page: the first touch of each page costs thousands of instructions.
+ */
+#define BULKY __attribute__((section(".bss.bulky")))
+
 /* Other models may allocate on first use, which a signal handler cannot afford. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 

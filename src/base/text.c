@@ -16,6 +16,14 @@ void text_copy(char *to, size_t size, const char *from)
     to[length] = '\0';
 }
 
+bool text_append(char *to, size_t size, const char *from)
+{
+    size_t used = strlen(to);
+
+    text_copy(to + used, size - used, from);
+    return strlen(from) < size - used;
+}
+
 char *text_trim(char *text)
 {
     text += strspn(text, BLANKS);

@@ -13,6 +13,9 @@
 void text_copy(char *to, size_t size, const char *from);
 #define TEXT_COPY(array, from) text_copy(array, sizeof(array), from)
 
+/* Appends as much as fits, and says whether all did. Far cheaper than a first snprintf. */
+bool text_append(char *to, size_t size, const char *from);
+
 /* Cuts blanks off both ends, in place, and returns the new beginning. */
 char *text_trim(char *text);
 

@@ -24,10 +24,10 @@ static struct slot {
 } slots[COMPONENT_COUNT];
 
 /* By a component's number. Init leaves these pages untouched, unless a backend fails. */
-static char reasons[COMPONENT_COUNT][CAUSE_SIZE];
+static BULKY char reasons[COMPONENT_COUNT][CAUSE_SIZE];
 
 /* Callers keep pointers to these, even past a shutdown. Init leaves their pages untouched. */
-static PAPI_component_info_t records[COMPONENT_COUNT];
+static BULKY PAPI_component_info_t records[COMPONENT_COUNT];
 
 static enum { UNPREPARED, PREPARED, BACKEND_REFUSED } progress;
 static char requested_backend[PAPI_MIN_STR_LEN];

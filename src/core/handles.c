@@ -3,9 +3,10 @@
 #include "base/error.h"
 
 #include <papi.h>
+#include <stdint.h>
 #include <sys/mman.h>
 
-struct handle_table handle_table;
+BULKY struct handle_table handle_table;
 
 static bool is_prepared;
 static int lowest_free;
@@ -19,9 +20,9 @@ int handle_refuse(void)
 void handles_prepare(void)
 {
     if (!is_prepared) {
-        madvise(&handle_table, sizeof handle_table, MADV_WIPEONFORK);
-        /* One huge page would cost more to clear than the whole of init. */
-        madvise(&handle_table, sizeof handle_table, MADV_NOHUGEPAGE);
+        char *first = (char *)&handle_table.is_intact;
+        first -= (uintptr_t)first % LARGEST_PAGE;
+        madvise(first, (size_t)(handle_table.back_margin - first), MADV_WIPEONFORK);
     }
     is_prepared = handle_table.is_intact = true;
 }

@@ -7,17 +7,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_EVENT_SETS = 1 << 18 };
+enum { MAX_EVENT_SETS = 1 << 18, LARGEST_PAGE = 1 << 16 };
 
 struct eventset;
 
 /*
- * Aligned to the largest page, since the kernel is asked to treat it specially. The last slot stays
- * empty: it makes the bound a round number, which one instruction can compare with.
+ * The kernel wipes whole pages in a forked child, hence the margins. The last slot stays empty: it
+ * makes the bound a round number, which one instruction can compare with.
  */
 struct handle_table {
-    _Alignas(65536) _Atomic(struct eventset *) sets[MAX_EVENT_SETS + 1];
+    char front_margin[LARGEST_PAGE];
     bool is_intact;
+    _Atomic(struct eventset *) sets[MAX_EVENT_SETS + 1];
+    char back_margin[LARGEST_PAGE];
 };
 
 extern HIDDEN struct handle_table handle_table;
@@ -25,8 +27,11 @@ extern HIDDEN struct handle_table handle_table;
 /* NULL for a bad handle. A set's memory is only ever reused for another set. */
 ALWAYS_INLINE struct eventset *handle_lookup(int handle)
 {
-    return LIKELY((unsigned)handle <= MAX_EVENT_SETS) ? LOAD_RELAXED(handle_table.sets[handle])
-                                                      : NULL;
+    _Atomic(struct eventset *) *sets = handle_table.sets;
+
+    /* Or gcc would add the margin to the handle, in two more instructions. */
+    __asm__("" : "+r"(sets));
+    return LIKELY((unsigned)handle <= MAX_EVENT_SETS) ? LOAD_RELAXED(sets[handle]) : NULL;
 }
 
 /* Notes why a handle may be bad, and returns PAPI_ENOEVST. Safe in signal handlers. */

@@ -1,5 +1,6 @@
 #include "core/signals.h"
 
+#include "base/compiler.h"
 #include "base/error.h"
 
 #include <papi.h>
@@ -10,7 +11,7 @@ static struct loan {
     int borrowers;
     signal_handler *handler;
     struct sigaction original;
-} loans[NSIG];
+} loans[NSIG] BULKY;
 
 int signal_borrow(int number, signal_handler *handler)
 {

@@ -281,12 +281,11 @@ static int read_text(const char *path)
     return PAPI_OK;
 }
 
-void user_events_load(void)
+/* Apart, so that other programs do not pay for the buffer's page of stack. */
+static NOINLINE void load_named_file(void)
 {
     char buffer[PATH_MAX];
-    /* A privileged program must not quote its caller's choice of file in messages. */
-    const char *path =
-        secure_getenv(VARIABLE) ? environment_text(VARIABLE, buffer, sizeof buffer) : NULL;
+    const char *path = environment_text(VARIABLE, buffer, sizeof buffer);
 
     if (!path)
         return;
@@ -302,6 +301,13 @@ void user_events_load(void)
     for (int i = 0; i < PRESET_COUNT; i++)
         if (file.presets[i])
             check_nesting(file.presets[i], 0);
+}
+
+void user_events_load(void)
+{
+    /* A privileged program must not quote its caller's choice of file in messages. */
+    if (secure_getenv(VARIABLE))
+        load_named_file();
 }
 
 void user_events_forget(void)

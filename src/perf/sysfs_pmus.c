@@ -14,21 +14,34 @@
 
 #define DEVICES "/sys/bus/event_source/devices"
 
-static DIR *open_folder(const char *path)
-{
-    char rooted[PATH_MAX];
+typedef void device_visitor(int devices, const char *name, void *context);
 
-    system_path(rooted, path);
-    return opendir(rooted);
+/* Not by opendir, whose buffer costs as much as opening a counter. */
+static void visit_devices(device_visitor *visit, void *context)
+{
+    int devices = system_open(DEVICES);
+    struct dirent64 batch[2];
+
+    if (devices < 0)
+        return;
+    for (ssize_t size; (size = getdents64(devices, batch, sizeof batch)) > 0;)
+        for (ssize_t at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)((const char *)batch + at);
+            visit(devices, entry->d_name, context);
+            at += entry->d_reclen;
+        }
+    close(devices);
 }
 
 bool pmu_read(const struct pmu *pmu, const char *folder, const char *file, char *text, size_t size)
 {
-    char path[PATH_MAX];
+    const char *parts[] = {pmu->name, "/", folder, "/", file};
+    char path[sizeof DEVICES + PMU_NAME_SIZE + NAME_MAX + NAME_MAX] = DEVICES "/";
 
-    if (strchr(file, '/') ||
-        snprintf(path, sizeof path, DEVICES "/%s/%s/%s", pmu->name, folder, file) >= PATH_MAX ||
-        !system_file_read(path, text, size))
+    for (int i = 0; i < LENGTH_OF(parts); i++)
+        if (!text_append(path, sizeof path, parts[i]))
+            return false;
+    if (strchr(file, '/') || !system_file_read(path, text, size))
         return false;
     text_copy(text, size, text_trim(text));
     return true;
@@ -37,11 +50,12 @@ bool pmu_read(const struct pmu *pmu, const char *folder, const char *file, char 
 static bool load_pmu(const char *name, struct pmu *pmu)
 {
     char type[16];
+    const char *digits = type;
 
     TEXT_COPY(pmu->name, name);
     if (*name == '.' || !pmu_read(pmu, ".", "type", type, sizeof type))
         return false;
-    pmu->type = (unsigned)strtoul(type, NULL, 10);
+    pmu->type = (unsigned)text_to_count(&digits);
     return true;
 }
 
@@ -55,16 +69,25 @@ bool pmu_is_in_family(const char *name, const char *family)
            (!*rest || (*rest == '_' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")]));
 }
 
-void pmus_visit(const char *family, pmu_visitor *visit, void *context)
+struct family_visit {
+    const char *family;
+    pmu_visitor *visit;
+    void *context;
+};
+
+static void visit_if_in_family(int devices, const char *name, void *context)
 {
-    DIR *devices = open_folder(DEVICES);
+    const struct family_visit *wanted = context;
     struct pmu pmu;
 
-    for (const struct dirent *entry; devices && (entry = readdir(devices));)
-        if ((!family || pmu_is_in_family(entry->d_name, family)) && load_pmu(entry->d_name, &pmu))
-            visit(&pmu, context);
-    if (devices)
-        closedir(devices);
+    (void)devices;
+    if ((!wanted->family || pmu_is_in_family(name, wanted->family)) && load_pmu(name, &pmu))
+        wanted->visit(&pmu, wanted->context);
+}
+
+void pmus_visit(const char *family, pmu_visitor *visit, void *context)
+{
+    visit_devices(visit_if_in_family, &(struct family_visit){family, visit, context});
 }
 
 static void keep_first(const struct pmu *pmu, void *context)
@@ -142,23 +165,25 @@ static bool is_never_core(const char *name)
 
 /* A PMU that serves one kind of core has a file "cpus". The sole PMU of an x86 or POWER is "cpu".
  */
+static void keep_if_core(int devices, const char *name, void *context)
+{
+    char path[NAME_MAX + sizeof "/cpus"];
+
+    (void)context;
+    if (cores.count == MAX_CORE_TYPES || is_never_core(name))
+        return;
+    stpcpy(stpcpy(path, name), "/cpus");
+    if (text_equal(name, "cpu") || faccessat(devices, path, F_OK, 0) == 0)
+        cores.count += load_pmu(name, &cores.each[cores.count]);
+}
+
 static void find_cores(void)
 {
     int saved_errno = errno;
-    DIR *devices = open_folder(DEVICES);
-    char path[NAME_MAX + sizeof "/cpus"];
 
-    for (const struct dirent *entry;
-         devices && cores.count < MAX_CORE_TYPES && (entry = readdir(devices));) {
-        if (is_never_core(entry->d_name))
-            continue;
-        stpcpy(stpcpy(path, entry->d_name), "/cpus");
-        if (text_equal(entry->d_name, "cpu") || faccessat(dirfd(devices), path, F_OK, 0) == 0)
-            cores.count += load_pmu(entry->d_name, &cores.each[cores.count]);
-    }
-    if (devices)
-        closedir(devices);
-    qsort(cores.each, (size_t)cores.count, sizeof *cores.each, by_type);
+    visit_devices(keep_if_core, NULL);
+    if (cores.count > 1)
+        qsort(cores.each, (size_t)cores.count, sizeof *cores.each, by_type);
     errno = saved_errno;
 }
 

@@ -6,7 +6,7 @@
 #include <time.h>
 
 struct pfm_context *_Atomic pfm2_contexts;
-struct pfm_context *_Atomic pfm2_by_descriptor[REMEMBERED_DESCRIPTORS];
+BULKY struct pfm_context *_Atomic pfm2_by_descriptor[REMEMBERED_DESCRIPTORS];
 
 uint64_t pfm2_inode_of(int fd)
 {

@@ -1,23 +1,47 @@
 #include "platform/files.h"
 
+#include "base/text.h"
 #include "platform/own_reads.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 
-void system_path(char rooted[PATH_MAX], const char *path)
+static const char *system_root(void)
 {
-    const char *root = secure_getenv("TALLY_FS_ROOT");
-
-    snprintf(rooted, PATH_MAX, "%s%s", root ? root : "", path);
+    return secure_getenv("TALLY_FS_ROOT");
 }
 
-bool file_read(const char *path, char *buffer, size_t size)
+void system_path(char rooted[PATH_MAX], const char *path)
 {
-    long fd = arch_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC);
+    const char *root = system_root();
+
+    text_copy(rooted, PATH_MAX, root ? root : "");
+    text_append(rooted, PATH_MAX, path);
+}
+
+static int open_for_reading(const char *path)
+{
+    return (int)arch_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC);
+}
+
+/* Apart, so that only a recorded machine pays for the buffer's page of stack. */
+static NOINLINE int open_rooted(const char *path)
+{
+    char rooted[PATH_MAX];
+
+    system_path(rooted, path);
+    return open_for_reading(rooted);
+}
+
+int system_open(const char *path)
+{
+    return system_root() ? open_rooted(path) : open_for_reading(path);
+}
+
+static bool read_and_close(int fd, char *buffer, size_t size)
+{
     size_t length = 0;
     long got = 0;
 
@@ -25,19 +49,21 @@ bool file_read(const char *path, char *buffer, size_t size)
         return false;
     do {
         length += (size_t)got;
-        got = own_read((int)fd, buffer + length, size - 1 - length);
+        got = own_read(fd, buffer + length, size - 1 - length);
     } while (got > 0);
     arch_syscall(SYS_close, fd, 0, 0);
     buffer[length] = '\0';
     return got == 0;
 }
 
+bool file_read(const char *path, char *buffer, size_t size)
+{
+    return read_and_close(open_for_reading(path), buffer, size);
+}
+
 bool system_file_read(const char *path, char *buffer, size_t size)
 {
-    char rooted[PATH_MAX];
-
-    system_path(rooted, path);
-    return file_read(rooted, buffer, size);
+    return read_and_close(system_open(path), buffer, size);
 }
 
 long system_file_number(const char *path, long fallback)

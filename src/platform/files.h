@@ -9,6 +9,9 @@
 /* Writes the path under the replaceable root. */
 void system_path(char rooted[PATH_MAX], const char *path);
 
+/* Opens a file or folder under that root for reading. Returns a descriptor, or -errno. */
+int system_open(const char *path);
+
 /* Reads the beginning of a file as a string; false if that fails. Safe in signal handlers. */
 bool file_read(const char *path, char *buffer, size_t size);
 

@@ -1,5 +1,6 @@
 #include "platform/hardware.h"
 
+#include "base/compiler.h"
 #include "base/text.h"
 #include "platform/arch.h"
 #include "platform/files.h"
@@ -122,7 +123,7 @@ static void describe_hypervisor(PAPI_hw_info_t *info)
 
 PAPI_hw_info_t *hardware_info(void)
 {
-    static PAPI_hw_info_t info;
+    static BULKY PAPI_hw_info_t info;
     struct topology_counts counts;
 
     if (info.totalcpus)
