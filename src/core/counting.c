@@ -82,19 +82,27 @@ static NOINLINE void warm_up(struct eventset *set)
     measure_rebase(set);
 }
 
+/* Only a claim makes the set's scope safe to look at, but the veto takes the lock. */
+static int claim_again_with_veto(struct eventset *set)
+{
+    eventset_release(set);
+    parking_veto();
+    int status = claim_for_start(set);
+    if (status == PAPI_OK)
+        set->holds_veto = true;
+    else
+        parking_lift_veto();
+    return status;
+}
+
 int counting_wake(struct eventset *set)
 {
-    bool counts_others = !scope_is_caller(&set->options);
-
-    if (counts_others)
-        parking_veto();
     int status = claim_for_start(set);
-    if (status != PAPI_OK) {
-        if (counts_others)
-            parking_lift_veto();
+
+    if (status == PAPI_OK && !scope_is_caller(&set->options))
+        status = claim_again_with_veto(set);
+    if (status != PAPI_OK)
         return status;
-    }
-    set->holds_veto = counts_others;
     if (set->owner) {
         parking_clear_thread(set->owner);
         set->owner->started[set->component] = set;
@@ -156,6 +164,13 @@ void counting_finish(struct eventset *set)
     struct result results[set->entry_count];
 
     keep_totals(set, results);
+    halt(set);
+}
+
+void counting_abort(struct eventset *set)
+{
+    direct_forbid(set);
+    set->is_running = false;
     halt(set);
 }
 

@@ -24,6 +24,9 @@ int counting_stop(struct eventset *set, long long *values);
 /* Stops a running set that the caller has claimed, and never parks it. */
 void counting_finish(struct eventset *set);
 
+/* The same for a set that is about to go. It leaves the totals to a stop that is under way. */
+void counting_abort(struct eventset *set);
+
 /* Disables the groups of a set that has just stopped. */
 int counting_rest(struct eventset *set);
 
@@ -37,12 +40,13 @@ ALWAYS_INLINE int counting_end(struct eventset *set, const long long *values)
         entry++->total = (struct result){.value = values[i]};
     while (++i != count);
     direct_forbid(set);
+    bool may_park = parking_is_allowed(set);
     atomic_store_explicit(&set->is_running, false, memory_order_release);
     /* A shutdown in another thread may hold the claim by now. */
     uintptr_t unclaimed = 0, parked = (uintptr_t)arch_thread() + PARKED;
-    if (UNLIKELY(!parking_is_allowed(set) ||
-                 !atomic_compare_exchange_strong_explicit(
-                     &set->claim, &unclaimed, parked, memory_order_release, memory_order_relaxed)))
+    if (UNLIKELY(!may_park || !atomic_compare_exchange_strong_explicit(&set->claim, &unclaimed,
+                                                                       parked, memory_order_release,
+                                                                       memory_order_relaxed)))
         return counting_rest(set);
     return PAPI_OK;
 }

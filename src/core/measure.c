@@ -1,14 +1,20 @@
 #include "core/measure.h"
 
 #include "base/notice.h"
+#include "base/racy.h"
 #include "core/direct.h"
 
 #include <stddef.h>
 #include <string.h>
 
+static bool counts_caller(const struct eventset *set)
+{
+    return set->owner && set->owner->identity == arch_thread();
+}
+
 static bool can_use_pages(const struct eventset *set, const struct group *group)
 {
-    return group->has_pages && set->owner && set->owner->identity == arch_thread();
+    return counts_caller(set) && group->has_pages;
 }
 
 static int take_reading(const struct eventset *set, const struct group *group, struct reading *now,
@@ -80,20 +86,22 @@ static int measure_group(const struct eventset *set, struct group *group, enum m
     struct reading now;
     struct perf_stamp stamp = {0};
     int status = take_reading(set, group, &now, &stamp), verdict = status < 0 ? status : PAPI_OK;
+    /* The counted thread may be moving the baseline. One that is newer than now gives zeros. */
+    struct group copy, *seen = counts_caller(set) ? group : racy_copy(&copy, group, sizeof copy);
 
-    if (status >= 0 && !group_has_baseline(group))
+    if (status >= 0 && !group_has_baseline(seen))
         verdict = FAIL(PAPI_ECLOST, "an event could not be read at the last start or reset, so it "
                                     "has no value until the next; tally_read says which");
     for (int i = 0; verdict == PAPI_OK && i < group->size; i++)
         members[i].value = value_since(LOAD_RELAXED(group->members[i]->event.kind),
-                                       (long long)now.values[i], (long long)group->base.values[i]);
+                                       (long long)now.values[i], (long long)seen->base.values[i]);
     if (verdict != PAPI_OK)
         *span = (struct span){.lost = 1,
                               .presence = status == COUNTERS_NOT_YET ? NOT_THERE_YET : UNREADABLE};
     else if (status == COUNTERS_STALE)
-        *span = span_of_stale(group, &now);
+        *span = span_of_stale(seen, &now);
     else
-        *span = span_since_base(group, &now, &stamp);
+        *span = span_since_base(seen, &now, &stamp);
     if (mode == AND_RESET)
         move_baseline(group, status, &now, &stamp);
     return verdict;
@@ -150,8 +158,9 @@ static struct result evaluate(const struct eventset *set, const struct entry *en
         return result;
     unsigned kind = entry_kind(entry);
     result.value = definition_value(definition, kind, terms);
-    if (entry->offset && !(kind & VALUE_IS_LEVEL))
-        result.value = value_sum(kind, result.value, entry->offset);
+    long long offset = racy_load(&entry->offset);
+    if (offset && !(kind & VALUE_IS_LEVEL))
+        result.value = value_sum(kind, result.value, offset);
     return result;
 }
 
@@ -260,7 +269,7 @@ int measure(struct eventset *set, enum measure_mode mode, struct result *results
         status = measure_running(set, mode, results);
     else
         for (int i = 0; i < set->entry_count; i++)
-            results[i] = set->entries[i].total;
+            racy_copy(&results[i], &set->entries[i].total, sizeof *results);
     if (mode == AND_RESET)
         clear_entries(set);
     return status;

@@ -89,19 +89,13 @@ void ownership_set_owner(struct eventset *set, struct thread *thread)
         hand_over(set, thread);
 }
 
-/* Returns whether the set was running. */
-static bool seize(struct eventset *set)
+static void destroy_or_retire(struct eventset *set)
 {
     bool is_running = eventset_seize(set);
 
     if (is_running)
-        counting_finish(set);
-    return is_running;
-}
-
-static void destroy_or_retire(struct eventset *set)
-{
-    if (seize(set) && set->owner && set->owner != this_thread) {
+        counting_abort(set);
+    if (is_running && set->owner && set->owner != this_thread) {
         withdraw(set);
         TAILQ_INSERT_TAIL(&set->owner->retired, set, kept_link);
     } else {
@@ -126,7 +120,8 @@ void ownership_release_thread(struct thread *thread)
     if (thread->hidden.purpose && (set = handle_lookup(thread->hidden.handle)))
         destroy_or_retire(set);
     while ((set = TAILQ_FIRST(&thread->opened))) {
-        seize(set);
+        if (eventset_seize(set))
+            counting_finish(set);
         groups_close(set);
         eventset_end_change(set);
     }

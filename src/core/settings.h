@@ -10,7 +10,7 @@
 struct settings {
     bool allow_estimates;
     bool allow_parking;
-    bool is_verbose;
+    atomic_bool is_verbose;     /* failures look at it with no lock */
     PAPI_itimer_option_t timer; /* for polling and rotation */
     int slice_ns;               /* of rotation */
 };

@@ -4,6 +4,8 @@
  */
 #include "perfmon2/call.h"
 
+#include "base/racy.h"
+
 ALWAYS_INLINE int copy_pmd(const struct set *set, const struct reading *reading,
                            pfarg_pmd_t *request)
 {
@@ -68,11 +70,19 @@ static NOINLINE int read_checked(int fd, pfarg_pmd_t *pmds, int count)
     return result < 0 ? fail_with(-result) : 0;
 }
 
-os_err_t pfm_read_pmds(int fd, pfarg_pmd_t *pmds, int count)
+ALWAYS_INLINE int read_pmds(int fd, pfarg_pmd_t *pmds, int count)
 {
     const struct pfm_context *context = remembered_context(fd);
 
     if (LIKELY(context && context->counting) && LIKELY(try_read(context, pmds, count) == 0))
         return 0;
     return read_checked(fd, pmds, count);
+}
+
+os_err_t pfm_read_pmds(int fd, pfarg_pmd_t *pmds, int count)
+{
+    RACY_READS_BEGIN();
+    int result = read_pmds(fd, pmds, count);
+    RACY_READS_END();
+    return result;
 }
