@@ -103,7 +103,9 @@ TEST(memory_use_is_in_kibibytes_and_follows_a_mapping)
     CHECK_RANGE(mapped.resident - before.resident, -slack, slack);
 
     memset(memory, 1, kib * 1024);
-    CHECK_RANGE(memory_now().resident - before.resident, kib - slack, kib + slack);
+    /* ThreadSanitizer's shadow is four times as large. */
+    CHECK_RANGE(memory_now().resident - before.resident, kib - slack,
+                (has_thread_sanitizer() ? 5 * kib : kib) + slack);
 
     CHECK_EQ(munmap(memory, kib * 1024), 0);
     PAPI_dmem_info_t after = memory_now();

@@ -85,6 +85,7 @@ TEST(domain_needs_a_stopped_set)
 
 TEST(domain_applies_to_events_already_in_the_set)
 {
+    need_no_thread_sanitizer("ThreadSanitizer faults in user mode on whatever the kernel writes");
     need_kernel_mode();
     int set = new_set(EVENTS(FAULTS));
     CHECK_EQ(least_count(set, fault_in_kernel, 50), 0);

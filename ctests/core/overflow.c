@@ -174,7 +174,8 @@ static void read_in_handler(int set, void *pc, long long vector, void *context)
 {
     count_sample(set, pc, vector, context);
     CHECK_RANGE(read_first(set), samples.total * 100 - STRAY_FAULTS,
-                samples.total * 100 + (uses_emulation() ? STRAY_FAULTS : 0));
+                samples.total * 100 +
+                    (uses_emulation() || has_thread_sanitizer() ? STRAY_FAULTS : 0));
     errno = EDOM;
 }
 

@@ -111,11 +111,13 @@ static void check_workers_totals(const struct worker *worker)
 TEST(another_thread_reads_the_counted_thread)
 {
     struct worker worker;
+    pthread_t thread = start_worker(&worker);
 
-    start_worker(&worker);
     touch_pages(5 * PAGES);
     check_workers_totals(&worker);
     CHECK_ERROR(PAPI_start(worker.set), PAPI_EISRUN);
+    pthread_barrier_wait(&worker.step);
+    join_thread(thread);
 }
 
 TEST(exit_stops_the_set_and_keeps_its_totals)

@@ -50,6 +50,7 @@ TEST(a_callback_cannot_pull_its_set_from_under_a_read)
 {
     long long value;
 
+    need_no_thread_sanitizer("its handler frees memory on purpose, which ThreadSanitizer reports");
     for (int round = 0; round < 5; round++) {
         int set = new_set(EVENTS(CPU_TIME));
         CHECK_OK(
@@ -90,6 +91,7 @@ static void take_lock(void *unused)
 
 TEST(a_forked_child_finds_the_user_locks_free)
 {
+    need_no_thread_sanitizer("ThreadSanitizer takes a mutex that is set up anew to be still held");
     run_in_thread(take_lock, NULL);
     run_in_fork(take_lock, NULL);
 }

@@ -9,7 +9,7 @@
 enum { PAGES = 2000, PASSES = 5000000 };
 
 /* Starting or ending a task costs about this much. */
-enum { TASK_FAULTS = 200, TASK_INSTRUCTIONS = 50000 };
+enum { TASK_FAULTS = 140 + STRAY_FAULTS, TASK_INSTRUCTIONS = 50000 };
 
 /* A thread or process that does its work when told to, and then ends. */
 struct worker {
@@ -288,7 +288,7 @@ TEST(running_out_of_descriptors_for_a_process_leaves_the_set)
     leave_descriptors(2);
     CHECK_ERROR(PAPI_add_named_event(set, CPU_TIME), PAPI_ECOUNT);
     restore_descriptor_limit();
-    CHECK_EQ(count_event_descriptors(), 5);
+    CHECK_EQ(count_event_descriptors(), 5 + sanitizer_threads());
     CHECK_EQ(PAPI_num_events(set), 1);
     CHECK_FAULTS(least_count(set, touch_pages, PAGES), PAGES);
 }

@@ -89,18 +89,19 @@ TEST(global_and_virtual_use_exclude_each_other)
     struct vperfctr_control control = fault_control();
     struct gperfctr_cpu_control request = request_here(&control);
     struct gperfctr *global = open_with(&request);
-    struct vperfctr *self = open_own();
+    struct vperfctr *self = open_own(), *extra = open_extra();
 
-    open_extra();
     CHECK_FAILS(gperfctr_start(global, 0), EBUSY);
     CHECK_EQ(vperfctr_unlink(self), 0);
     CHECK_EQ(gperfctr_start(global, 0), 1);
     CHECK_FAILS(gperfctr_start(global, 0), EBUSY);
     CHECK_FAILS(gperfctr_control(global, &request), EBUSY);
     CHECK_NULL(vperfctr_open(), EBUSY);
-    open_extra();
+    vperfctr_close(open_extra());
     CHECK_EQ(gperfctr_stop(global), 0);
     open_own();
+    vperfctr_close(extra);
+    vperfctr_close(self);
 }
 
 TEST(rejects_bad_global_requests)

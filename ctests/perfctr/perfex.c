@@ -114,6 +114,8 @@ TEST(an_overflow_after_the_exec_kills_nobody)
 {
     struct vperfctr_control control = {.si_signo = SIGIO};
 
+    if (is_sanitized())
+        SKIP("the sanitizer's own faults bring the overflow before the exec");
     add_software(&control, PERF_COUNT_SW_PAGE_FAULTS, PAGES + 25);
     CHECK_EQ(sums_by_descriptor(run_counted(&control, touch_pages, PAGES, false)).pmc[0],
              PAGES + 25);

@@ -93,6 +93,7 @@ TEST(a_tracer_resumes_after_an_overflow)
     CHECK_EQ(count_event_mappings(), 0);
     CHECK_EQ(ptrace(PTRACE_CONT, child, NULL, NULL), 0);
     check_exits_cleanly(child);
+    rvperfctr_close(remote);
 }
 
 TEST(only_an_extra_perfctr_needs_no_tracer)

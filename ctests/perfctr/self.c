@@ -103,6 +103,7 @@ TEST(resuming_opens_nothing)
         touch_pages(PAGES);
     }
     CHECK_FAULTS(sums_of(self).pmc[0], 3 * PAGES);
+    vperfctr_close(self);
 }
 
 TEST(counting_outlives_the_handle_until_unlinked)

@@ -63,7 +63,9 @@ TEST(each_overflow_names_its_slot)
     CHECK_EQ(seen.by_slot[0], 0);
     CHECK_EQ(seen.by_slot[1], PAGES / PERIOD);
     CHECK_EQ(seen.by_slot[2], 3);
-    CHECK_FAULTS(sums_of(self).pmc[1], PAGES + PERIOD / 4);
+    /* The counters stand still until the signal is handled, which ThreadSanitizer puts off. */
+    if (!has_thread_sanitizer())
+        CHECK_FAULTS(sums_of(self).pmc[1], PAGES + PERIOD / 4);
 }
 
 TEST(an_overflow_stops_all_counters_until_iresume)

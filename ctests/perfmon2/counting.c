@@ -32,7 +32,7 @@ TEST(needs_no_thread_or_handler)
     program(fd, 0, FIRST, FAULT_SELECT);
     CHECK_OK(load_onto(fd, stopped_child(touch_pages, 1)));
     count_own_faults(0);
-    CHECK_EQ(count_threads(), 1);
+    CHECK_EQ(count_threads(), 1 + sanitizer_threads());
     CHECK_OK(sigaction(SIGWINCH, NULL, &action));
     CHECK(action.sa_handler == SIG_DFL);
 }

@@ -47,13 +47,15 @@ TEST(a_handler_reads_and_restarts)
     start_signals(0, FAULT_SELECT, 100);
     touch_pages(2010);
     CHECK_EQ(signals, 20);
-    CHECK_EQ(count_threads(), 1);
+    CHECK_EQ(count_threads(), 1 + sanitizer_threads());
     CHECK_OK(pfm_close(context_fd));
     CHECK_EQ(signals, 20);
 }
 
 TEST(the_signal_comes_where_the_time_went)
 {
+    need_no_thread_sanitizer(
+        "ThreadSanitizer moves a signal that a handler raises to another place");
     start_signals(PFM_FL_SHARED | PFM_FL_OVFL_NO_MSG, CLOCK_SELECT, MILLISECOND);
     while (signals < 40)
         busy_loop(1000000);

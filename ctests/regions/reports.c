@@ -13,6 +13,7 @@ static void collect_files(const char *folder)
     glob_t found;
     json_error_t error;
 
+    json_decref(files);
     files = json_object();
     CHECK_OK(chdir(folder));
     CHECK_OK(glob("papi_hl_output/*", 0, NULL, &found));

@@ -11,12 +11,19 @@
 #define CPU_TIME "perf::TASK-CLOCK"
 #define SWITCHES "perf::CONTEXT-SWITCHES"
 
-enum {
-    MAX_TEST_EVENTS = 64,
-    /* Faults that code and stack may add on first use. Workloads are much larger. */
-    STRAY_FAULTS = 60,
-    INSTRUCTION_SPELLINGS = 12
-};
+enum { MAX_TEST_EVENTS = 64, INSTRUCTION_SPELLINGS = 12 };
+
+/*
+ * Faults that code and stack may add on first use. Workloads are much larger. A sanitizer's runtime
+ * adds its own, for each new thread above all.
+ */
+#if defined(__SANITIZE_THREAD__)
+enum { STRAY_FAULTS = 2000 };
+#elif defined(__SANITIZE_ADDRESS__)
+enum { STRAY_FAULTS = 300 };
+#else
+enum { STRAY_FAULTS = 60 };
+#endif
 
 /* Instructions that the library and the calls around a workload may add: more through an emulation.
  */

@@ -42,9 +42,11 @@ static _Noreturn void run_body(const struct test *test)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* The tests of the notice turn it on again. */
     setenv("TALLY_QUIET", "1", 1);
+    start_sanitizer_threads();
     test->body();
     if (!test_outcome->has_checked)
         test_end(VERDICT_FAIL, "it checked nothing");
+    look_for_leaks();
     test_end(VERDICT_PASS, "");
 }
 
@@ -93,6 +95,8 @@ static void run_in_child(const struct test *test)
         overrule("fork failed: ", strerror(errno));
     else if (!ends_in_time(child, test, &exits, &status))
         overrule("it ran out of time", "");
+    else if (*test_outcome->sanitizer_report)
+        overrule(test_outcome->sanitizer_report, "");
     else if (WIFSIGNALED(status))
         overrule("it was killed: ", strsignal(WTERMSIG(status)));
     else if (test_outcome->verdict == VERDICT_NONE)

@@ -11,6 +11,7 @@ struct outcome {
     atomic_int verdict;
     atomic_bool has_checked;
     char reason[1024];
+    char sanitizer_report[512]; /* the summary of the first */
 };
 
 /* In shared memory, since a test may close or use up every descriptor. */

@@ -13,6 +13,7 @@ __attribute__((noinline, section("busy_text"))) void busy_loop(long long passes)
 {
     for (long long pass = 0; pass < passes; pass++)
         __asm__ volatile("");
+    take_deferred_signals();
 }
 
 char *busy_loop_start(void)
@@ -31,7 +32,7 @@ char *busy_loop_end(void)
  */
 void stay_in(void (*loop)(long long), long long nanoseconds)
 {
-    long long passes = getenv("PMU_VM") ? 1000000 : 40000000;
+    long long passes = getenv("PMU_VM") || has_thread_sanitizer() ? 1000000 : 40000000;
 
     for (long long end = thread_cpu_ns() + nanoseconds; thread_cpu_ns() < end;)
         loop(passes);

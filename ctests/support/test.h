@@ -16,6 +16,7 @@
 #include "support/library.h"
 #include "support/machine.h"
 #include "support/process.h"
+#include "support/sanitizers.h"
 #include "support/workloads.h"
 
 #include <stdbool.h>

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,17 +19,28 @@ void run_loop(long long passes)
 #endif
 }
 
-void touch_pages(long long count)
+#ifdef __SANITIZE_THREAD__
+/* ThreadSanitizer's versions write to its shadow of the whole range. */
+#define mmap(...) ((void *)syscall(SYS_mmap, __VA_ARGS__))
+#define munmap(...) syscall(SYS_munmap, __VA_ARGS__)
+#endif
+
+/* A sanitizer would also touch its shadow of each page. */
+UNSANITIZED void touch_pages(long long count)
 {
     size_t page = sysconf(_SC_PAGESIZE), size = count * page;
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
 
     if (memory == MAP_FAILED)
         test_fail(CHECK_SITE("mmap"), "failed");
     /* A huge page would serve many touches with one fault. */
     madvise(memory, size, MADV_NOHUGEPAGE);
-    for (size_t offset = 0; offset < size; offset += page)
+    for (size_t offset = 0; offset < size; offset += page) {
         ((volatile char *)memory)[offset] = 1;
+        /* The emulations' handlers raise a second signal. */
+        take_deferred_signals();
+        take_deferred_signals();
+    }
     munmap(memory, size);
 }
 

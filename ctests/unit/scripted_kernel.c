@@ -87,7 +87,8 @@ static long open_stand_in(const struct perf_event_attr *attr, long tid, int cpu,
     return fd;
 }
 
-long __wrap_syscall(long number, ...)
+/* Like syscall itself, it takes six arguments however many were passed. */
+UNSANITIZED long __wrap_syscall(long number, ...)
 {
     va_list list;
     long rest[5];

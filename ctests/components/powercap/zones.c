@@ -158,7 +158,9 @@ TEST(the_watching_thread_lasts_only_while_a_zone_is_in_a_set)
     use_zones(highest);
     int set = new_set(EVENTS(PACKAGE, MEMORY)), with_watcher = count_threads();
     CHECK_OK(PAPI_start(set));
-    run_in_fork(measure_afresh, NULL);
+    /* The sanitizers' runtimes hang or end a child that is forked while a thread is starting. */
+    if (!is_sanitized())
+        run_in_fork(measure_afresh, NULL);
     CHECK_OK(PAPI_stop(set, NULL));
     CHECK_OK(PAPI_cleanup_eventset(set));
     /* A joined thread leaves /proc a little later. */

@@ -186,6 +186,7 @@ TEST(a_created_counter_overflows_at_once_at_each_threshold)
     CHECK_OK(PAPI_start(set));
     for (int i = 1; i <= 1050; i++) {
         papi_sde_inc_counter(counter, 1);
+        take_deferred_signals();
         CHECK_EQ(samples.total, i / 100);
     }
     CHECK_OK(PAPI_stop(set, values));
