@@ -18,7 +18,8 @@ export PYTHONPATH=$here/../tally PYTHONDONTWRITEBYTECODE=1
 seeds_from_lines() {
     local count=0
     while IFS= read -r line; do
-        printf %b "$line" >"seeds/$((++count))"
+        count=$((count + 1))
+        printf %b "$line" >"seeds/$count"
     done <"$here/seeds/$1.txt"
 }
 
