@@ -116,7 +116,7 @@ static int read_sums(struct counters *counters, struct reading *reading)
     reading->running = 0;
     if (UNLIKELY((LIKELY(bank->own) ? vperfctr_read_ctrs(bank->own, sums)
                                     : rvperfctr_read_ctrs(bank->remote, sums)) != 0))
-        return register_read_failed(saved_errno);
+        return register_read_failed(counters, saved_errno);
     reading->enabled = reading->running;
     return PAPI_OK;
 }

@@ -127,7 +127,7 @@ static int read_registers(struct counters *counters, struct reading *reading)
         data[i].reg_flags = 0;
     }
     if (pfm_read_pmds(bank->fd, data, count) != 0)
-        return register_read_failed(saved_errno);
+        return register_read_failed(counters, saved_errno);
     for (int i = 0; i < bank->count; i++)
         reading->values[i] = data[i].reg_value;
     reading->enabled = reading->running = bank->keeps_time ? data[count - 1].reg_value : 0;

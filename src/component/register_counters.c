@@ -21,6 +21,7 @@ struct register_counters {
     struct target target;
     struct bank_program program;
     void *twins[BANK_SIZE];
+    atomic_bool has_failed; /* since its last rewind */
 };
 
 static struct register_counters *group_of(struct counters *counters)
@@ -92,10 +93,11 @@ void register_list(const struct bank_interface *interface, const char *parent, n
     kernel_names_list(has_pmu(interface), parent, visit, context);
 }
 
-int register_read_failed(int saved_errno)
+int register_read_failed(struct counters *counters, int saved_errno)
 {
     bool is_lost = errno == EBUSY;
 
+    STORE_RELAXED(group_of(counters)->has_failed, true);
     errno = saved_errno;
     return is_lost
                ? FAIL(PAPI_ECLOST,
@@ -185,7 +187,10 @@ static int enable(struct counters *counters)
     /* Whatever a target that is gone had counted stays readable. */
     bool is_fine = result == 0 || (!group->target.thread && (errno == ESRCH || errno == EINVAL));
     errno = saved_errno;
-    return is_fine ? PAPI_OK : FAIL(PAPI_ESYS, "the counters cannot be started");
+    if (is_fine)
+        return PAPI_OK;
+    STORE_RELAXED(group->has_failed, true);
+    return FAIL(PAPI_ESYS, "the counters cannot be started");
 }
 
 static int disable(struct counters *counters)
@@ -206,8 +211,8 @@ static void recover(struct counters *counters)
     struct register_counters *group = group_of(counters);
     int saved_errno = errno;
 
-    if (counters->is_scarce)
-        group->interface->rewind(group->banked.bank);
+    if (counters->is_scarce || LOAD_RELAXED(group->has_failed))
+        STORE_RELAXED(group->has_failed, group->interface->rewind(group->banked.bank) != 0);
     errno = saved_errno;
 }
 

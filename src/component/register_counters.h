@@ -37,7 +37,7 @@ struct banked {
 };
 
 /* For a read that failed with errno. Restores errno to the value given. */
-COLD int register_read_failed(int saved_errno);
+COLD int register_read_failed(struct counters *counters, int saved_errno);
 
 /* The parts of a component. */
 int register_probe(const struct bank_interface *interface);

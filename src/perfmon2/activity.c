@@ -43,14 +43,17 @@ void pfm2_pause(struct pfm_context *context)
     pfm2_switch_if_due(context);
 }
 
-static void give_period(const struct set *set, int member, uint64_t period)
+/* Some PMUs take no very short period. The last one then stays, and the overflow comes late. */
+static int give_period(const struct set *set, int member, uint64_t period)
 {
-    arch_syscall(SYS_ioctl, set->events.group.members[member].fd, PERF_EVENT_IOC_PERIOD,
-                 (long)&period);
+    long result = arch_syscall(SYS_ioctl, set->events.group.members[member].fd,
+                               PERF_EVENT_IOC_PERIOD, (long)&period);
+
+    return result == -EINVAL ? 0 : (int)result;
 }
 
 /* Only while the group is disabled: a running software event would overflow at once. */
-static void arm(struct set *set)
+static int arm(struct set *set)
 {
     while (set->to_arm) {
         struct pmd *pmd = &set->pmds[take_register(&set->to_arm)];
@@ -62,23 +65,39 @@ static void arm(struct set *set)
         /* What is left of a period is shorter than the whole, but ends in an overflow too. */
         if (period < pmd->least_period)
             pmd->least_period = period;
-        give_period(set, pmd->member, pmd->kernel_period = period);
+        int result = give_period(set, pmd->member, pmd->kernel_period = period);
+        if (result < 0)
+            return result;
     }
-    if (set->must_arm_timer && set->events.timer >= 0)
-        give_period(set, set->events.timer, set->timeout < NEVER ? set->timeout : NEVER);
+    bool arms_timer = set->must_arm_timer && set->events.timer >= 0;
     set->must_arm_timer = false;
+    return arms_timer
+               ? give_period(set, set->events.timer, set->timeout < NEVER ? set->timeout : NEVER)
+               : 0;
 }
 
-void pfm2_resume(struct pfm_context *context)
+static COLD int stay_stopped(struct pfm_context *context, struct set *set, int error)
+{
+    context->counting = NULL;
+    context->is_started = false;
+    set->lost |= set->used;
+    set->to_arm |= set->used;
+    set->must_arm_timer = true;
+    return error;
+}
+
+int pfm2_resume(struct pfm_context *context)
 {
     struct set *set = context->active;
 
     if (context->counting || context->state != LOADED || !context->is_started ||
         set->events.group.size == 0)
-        return;
-    arm(set);
+        return 0;
+    int result = arm(set);
     context->counting = set;
-    perf_group_enable(&set->events.group);
+    if (LIKELY(result == 0))
+        result = perf_group_enable(&set->events.group);
+    return LIKELY(result == 0) ? 0 : stay_stopped(context, set, result);
 }
 
 void pfm2_activate(struct pfm_context *context, struct set *set)

@@ -7,8 +7,11 @@
 /* Stops the events, handles their overflows and brings the PMDs up to date. */
 void pfm2_pause(struct pfm_context *context);
 
-/* Lets them count again, if the context's state says so. */
-void pfm2_resume(struct pfm_context *context);
+/*
+ * Lets them count again, if the context's state says so. If the kernel refuses, the context stops,
+ * its PMDs count as lost, and the result is -errno.
+ */
+int pfm2_resume(struct pfm_context *context);
 
 /* Handles what has happened meanwhile: overflows, and the target's end. It may pause. */
 void pfm2_catch_up(struct pfm_context *context);

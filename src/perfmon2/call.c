@@ -19,7 +19,8 @@ int pfm2_call(struct call *call, int (*body)(struct pfm_context *, const struct 
     if (context->inode) {
         pfm2_catch_up(context);
         result = body(context, call);
-        pfm2_resume(context);
+        int refusal = pfm2_resume(context);
+        result = refusal ? refusal : result;
     } else {
         result = -EBADF;
     }

@@ -77,12 +77,12 @@ static int create(const struct eventset *set, const struct tally_sampler_options
     sampler->event_count = set->entry_count;
     sampler->events = calloc((size_t)set->entry_count, sizeof *sampler->events);
     int status = sampler->events ? streams_open(sampler, set) : FAIL_NO_MEMORY();
+    if (status == PAPI_OK && !(options->flags & TALLY_SAMPLE_FROM_EXEC))
+        status = streams_enable(sampler);
     if (status != PAPI_OK) {
         destroy(sampler);
         return status;
     }
-    if (!(options->flags & TALLY_SAMPLE_FROM_EXEC))
-        streams_enable(sampler);
     *created = sampler;
     return PAPI_OK;
 }

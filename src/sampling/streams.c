@@ -222,10 +222,12 @@ int streams_open(struct tally_sampler *sampler, const struct eventset *set)
                 "the process keeps starting and ending threads; try again when it is calmer");
 }
 
-void streams_enable(const struct tally_sampler *sampler)
+int streams_enable(const struct tally_sampler *sampler)
 {
     for (int i = 0; i < sampler->stream_count; i++)
-        ioctl(sampler->streams[i].fd, PERF_EVENT_IOC_ENABLE, 0);
+        if (ioctl(sampler->streams[i].fd, PERF_EVENT_IOC_ENABLE, 0) != 0)
+            return FAILF(PAPI_ESYS, "the events cannot be started: %s", strerror(errno));
+    return PAPI_OK;
 }
 
 void streams_disable(const struct tally_sampler *sampler)

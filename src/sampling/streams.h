@@ -8,7 +8,7 @@
 /* Needs the library's lock. Close the streams whatever the result. */
 int streams_open(struct tally_sampler *sampler, const struct eventset *set);
 
-void streams_enable(const struct tally_sampler *sampler);
+int streams_enable(const struct tally_sampler *sampler);
 void streams_disable(const struct tally_sampler *sampler);
 void streams_close(struct tally_sampler *sampler);
 
