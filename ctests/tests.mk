@@ -2,7 +2,7 @@
 
 TEST_SUPPORT := $(call objects,ctests/support/*.c)
 UNIT_TEST_OBJECTS := $(call objects,ctests/unit/*.c)
-API_TEST_OBJECTS := $(filter-out $(TEST_SUPPORT) $(UNIT_TEST_OBJECTS) $(foreach name,$(EMULATIONS) fuzz,obj/ctests/$(name)/%),\
+API_TEST_OBJECTS := $(filter-out $(TEST_SUPPORT) $(UNIT_TEST_OBJECTS) $(foreach name,$(EMULATIONS) faults fuzz,obj/ctests/$(name)/%),\
 	$(call objects,ctests/*/*.c ctests/*/*/*.c))
 FORTRAN_TESTS := $(if $(FC),$(patsubst ftests/%,testbin/fortran_%,\
 	$(basename $(call sources,ftests/*.f ftests/*.F ftests/*.f90))))
@@ -16,6 +16,10 @@ testbin/perfmon2_tests: $(call objects,ctests/perfmon2/*.c)
 testbin/perfctr_tests: $(call objects,ctests/perfctr/*.c)
 $(EMULATIONS:%=testbin/%_tests): testbin/%_tests: $(TEST_SUPPORT) lib/lib%.so lib/libpapi.so
 	$(call link,$(USE_LIBRARY) -l$* $(CUNIT_LIBS) -Xlinker -z -Xlinker now)
+
+# These replace malloc, so they are a program of their own.
+testbin/fault_tests: $(call objects,ctests/faults/*.c) $(TEST_SUPPORT) lib/libpapi.so lib/libsde.so
+	$(call link,$(USE_LIBRARY) -lsde $(CUNIT_LIBS) $(JANSSON_LIBS) -ldl -Xlinker -z -Xlinker now)
 
 # The unit tests put a scripted kernel between the library and the system.
 testbin/unit_tests: $(UNIT_TEST_OBJECTS) $(TEST_SUPPORT) $(LIBRARY_OBJECTS)
@@ -37,7 +41,7 @@ $(foreach suffix,f F f90,$(eval $(call fortran_test,$(suffix))))
 
 include $(srcdir)/ctests/fuzz/fuzzers.mk
 
-tests: all $(FORTRAN_TESTS) $(BENCHMARKS) $(patsubst %,testbin/%_tests,api unit $(EMULATIONS))
+tests: all $(FORTRAN_TESTS) $(BENCHMARKS) $(patsubst %,testbin/%_tests,api unit fault $(EMULATIONS))
 
 check: tests
 	CC='$(CC)' $(srcdir)/ctests/run-host . | $(srcdir)/ctests/summarize
