@@ -53,7 +53,10 @@ struct perfctr_cpus_info *vperfctr_cpus_info(const struct vperfctr *self);
  * forbids it. ESRCH: the thread has ended, or the perfctr was unlinked.
  */
 int vperfctr_control(const struct vperfctr *self, struct vperfctr_control *control);
-/** Stops a perfctr. Its sums stay readable. Safe in signal handlers. ESRCH: it was unlinked. */
+/**
+ * Stops a perfctr. Its sums stay readable. Safe in signal handlers. ESRCH: the perfctr was
+ * unlinked.
+ */
 int vperfctr_stop(const struct vperfctr *self);
 /** Tells whether a perfctr is counting. Returns 1 or 0. Safe in signal handlers. */
 int vperfctr_is_running(const struct vperfctr *self);
@@ -176,7 +179,9 @@ int _vperfctr_control(int fd, const struct vperfctr_control *control);
 int _vperfctr_read_control(int fd, struct vperfctr_control *control);
 /** Reads the sums of a descriptor's perfctr. Fails as vperfctr_read_ctrs does. */
 int _vperfctr_read_sum(int fd, struct perfctr_sum_ctrs *sum);
-/** Checks that the library serves that version of the interface. EPROTO: it does not. */
+/**
+ * Checks that the library serves that version of the interface. EPROTO: the version is not served.
+ */
 int _perfctr_abi_check_fd(int fd, unsigned int abi_version);
 
 /* The machine */

@@ -75,16 +75,16 @@ int PAPI_set_debug(int level);
  */
 int PAPI_create_eventset(int *set);
 /**
- * Frees an empty event set, and stores PAPI_NULL in *set. PAPI_EINVAL: it has events; call
- * PAPI_cleanup_eventset first. PAPI_EISRUN: it is running.
+ * Frees an empty event set, and stores PAPI_NULL in *set. PAPI_EINVAL: the set has events; call
+ * PAPI_cleanup_eventset first. PAPI_EISRUN: the set is running.
  */
 int PAPI_destroy_eventset(int *set);
-/** Empties a set, unbinds its component and drops its options. PAPI_EISRUN: it is running. */
+/** Empties a set, unbinds its component and drops its options. PAPI_EISRUN: the set is running. */
 int PAPI_cleanup_eventset(int set);
 /**
  * Binds an empty set to the component of that index. The first event does this by itself.
- * PAPI_EINVAL: it is bound already. PAPI_ENOCMP, PAPI_ECMP_DISABLED: the component is absent, or
- * off.
+ * PAPI_EINVAL: the set is bound already. PAPI_ENOCMP, PAPI_ECMP_DISABLED: the component is absent,
+ * or off.
  */
 int PAPI_assign_eventset_component(int set, int component);
 /** Returns the index of the set's component. PAPI_ENOCMP: the set is unbound. */
@@ -103,7 +103,10 @@ int PAPI_add_named_event(int set, const char *name);
  * if a later one does, how many were added. Fails as PAPI_add_event does.
  */
 int PAPI_add_events(int set, int *codes, int count);
-/** Takes an event out of a set. PAPI_EINVAL: it is not in it. PAPI_EISRUN: the set is running. */
+/**
+ * Takes an event out of a set. PAPI_EINVAL: the event is not in the set. PAPI_EISRUN: the set is
+ * running.
+ */
 int PAPI_remove_event(int set, int code);
 /** Takes an event out of a set by name. Fails as PAPI_remove_event does. */
 int PAPI_remove_named_event(int set, const char *name);
@@ -170,7 +173,7 @@ int PAPI_event_name_to_code(const char *name, int *code);
 int PAPI_event_code_to_name(int code, char *name);
 /**
  * Tells whether this machine counts an event. It is opened to find out. Returns PAPI_OK if so.
- * PAPI_ENOEVNT: it is unknown, or cannot be counted here. PAPI_EPERM: the kernel forbids it.
+ * PAPI_ENOEVNT: the event is unknown, or cannot be counted here. PAPI_EPERM: the kernel forbids it.
  */
 int PAPI_query_event(int code);
 /** Tells whether this machine counts the event of that name. Fails as PAPI_query_event does. */
@@ -188,7 +191,10 @@ int PAPI_get_event_info(int code, PAPI_event_info_t *info);
  * - PAPI_NTV_ENUM_UMASKS: To a native event's first or next unit mask.
  */
 int PAPI_enum_event(int *code, int modifier);
-/** Advances *code as PAPI_enum_event does, in any component. PAPI_ENOCMP: it is absent or off. */
+/**
+ * Advances *code as PAPI_enum_event does, in any component. PAPI_ENOCMP: the component is absent or
+ * off.
+ */
 int PAPI_enum_cmp_event(int *code, int modifier, int component);
 /** Returns the index of an event's component. Fails as PAPI_event_code_to_name does. */
 int PAPI_get_event_component(int code);
@@ -257,7 +263,7 @@ int PAPI_get_cmp_opt(int option, PAPI_option_t *argument, int component);
 /**
  * Sets the privilege levels that later sets count. domain combines PAPI_DOM_USER, the default, with
  * PAPI_DOM_KERNEL and the other PAPI_DOM_ bits; PAPI_DOM_ALL means all that are offered.
- * PAPI_EINVAL: it is no such combination. PAPI_ENOSUPP: a level is not offered to this user.
+ * PAPI_EINVAL: domain is no such combination. PAPI_ENOSUPP: a level is not offered to this user.
  */
 int PAPI_set_domain(int domain);
 /** Sets the privilege levels that a component's later sets count. Fails as PAPI_set_domain does. */
@@ -274,24 +280,28 @@ int PAPI_set_cmp_granularity(int granularity, int component);
 int PAPI_multiplex_init(void);
 /**
  * Lets a set hold more events than there are counters. They take turns, and their values are scaled
- * up. PAPI_EINVAL: it is multiplexed already. PAPI_EISRUN: it is running.
+ * up. PAPI_EINVAL: the set is multiplexed already. PAPI_ENOEVST: there is no such set. PAPI_EISRUN:
+ * the set is running.
  */
 int PAPI_set_multiplex(int set);
 /** Tells whether a set is multiplexed. Returns 1 if so, and otherwise 0, for a bad handle too. */
 int PAPI_get_multiplex(int set);
 /**
  * Makes a set count another thread. tid is its kernel id, and it may be in another process.
- * PAPI_EINVAL: there is no such thread, or the set is attached already. PAPI_EPERM: the kernel
- * forbids it. PAPI_EISRUN: the set is running.
+ * PAPI_EINVAL: there is no such thread, or the set is attached already. PAPI_ENOEVST: there is no
+ * such set. PAPI_EPERM: the kernel forbids it. PAPI_EISRUN: the set is running.
  */
 int PAPI_attach(int set, unsigned long tid);
-/** Undoes PAPI_attach. PAPI_EINVAL: the set is not attached. PAPI_EISRUN: it is running. */
+/**
+ * Undoes PAPI_attach. PAPI_EINVAL: the set is not attached. PAPI_ENOEVST: there is no such set.
+ * PAPI_EISRUN: the set is running.
+ */
 int PAPI_detach(int set);
 
 /*
  * Sampling. A stopped set that counts the calling thread is armed for one of its first 64 events,
  * and a threshold of 0 disarms it. The thread must not block SIGURG. Blocking SIGRTMIN+2 holds
- * samples back.
+ * samples back. PAPI_ENOEVST: there is no such set.
  */
 
 /**
@@ -299,8 +309,8 @@ int PAPI_detach(int set);
  * pauses, and may read, reset, stop and restart the set. A set has one handler, so NULL keeps the
  * one it has. flags is 0, or PAPI_OVERFLOW_FORCE_SW to poll on a timer, as a derived event needs.
  * PAPI_ENOEVNT: the event is not in the set. PAPI_EINVAL: an argument is bad, or the event cannot
- * be sampled so. PAPI_ECNFLCT: only some of its events would be polled. PAPI_EISRUN: it is
- * running.
+ * be sampled so. PAPI_ECNFLCT: only some of the set's events would be polled. PAPI_EISRUN: the set
+ * is running.
  */
 int PAPI_overflow(int set, int code, int threshold, int flags, PAPI_overflow_handler_t handler);
 /**
@@ -411,8 +421,8 @@ PAPI_HOT_CALL int PAPI_hl_region_begin(const char *name);
 /** Records the counts so far in the innermost open region. PAPI_EMISC: no region is open. */
 PAPI_HOT_CALL int PAPI_hl_read(const char *name);
 /**
- * Closes the innermost open region. PAPI_EINVAL: it has another name, or none is open. PAPI_EMISC:
- * the thread has begun no region.
+ * Closes the innermost open region. PAPI_EINVAL: that region has another name, or none is open.
+ * PAPI_EMISC: the thread has begun no region.
  */
 PAPI_HOT_CALL int PAPI_hl_region_end(const char *name);
 /**

@@ -66,6 +66,7 @@ a_page_has_its_comments_sorted_into_sections() {
         'subroutine PAPIF_add_named_event(set, name, status)' 'Link with -lpapi.' \
         'RETURN VALUE Returns PAPI_OK or a negative error code. ERRORS PAPI_ECNFLCT No counter' \
         'PAPI_ENOEVST set is no handle' 'safe in signal handlers' 'PAPI_add_event(3)'
+    expect_text "$(show PAPI_get_real_usec)" 'Clocks They need no PAPI_library_init(3)'
     expect_text "$(show pfm_start)" '<perfmon/perfmon.h>' -lperfmon2 '} pfarg_start_t;'
 }
 

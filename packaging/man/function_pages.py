@@ -7,8 +7,8 @@ A sentence goes where its form says:
     Fails as FUNCTION does.     ERRORS gets that function's too
     - TERM: text                an item of a list, on a line of its own
 
-The first sentence of a group's or a header's comment is its title, and is left out. A Fortran
-routine shares the page of its namesake, or else of the function whose comment names it.
+The first sentence of a group's or a header's comment is its title. A Fortran routine shares the
+page of its namesake, or else of the function whose comment names it.
 """
 
 import re
@@ -104,7 +104,10 @@ class FunctionPage(Page):
         header = sort_sentences(function.header_comment, has_title=True)
 
         self.add_synopsis()
-        self.add_prose("DESCRIPTION", own.blocks + group.blocks)
+        self.add_prose("DESCRIPTION", own.blocks)
+        if group.blocks:
+            self.subheading(function.group_comment.split(". ")[0])
+            self.add_blocks(group.blocks)
         if not re.match(r"void \w", function.prototype):
             self.add_prose("RETURN VALUE", [own.result or header.result])
         self.add_errors()
@@ -140,6 +143,9 @@ class FunctionPage(Page):
     def add_prose(self, title: str, blocks: list[str]) -> None:
         if any(blocks):
             self.heading(title)
+        self.add_blocks(blocks)
+
+    def add_blocks(self, blocks: list[str]) -> None:
         for block in filter(None, blocks):
             if block.startswith("- "):
                 term, text = block[2:].split(": ", 1)

@@ -39,7 +39,7 @@ def summarize(text: str) -> str:
 
 
 class Page:
-    """Except for code and the heading, its methods take text that is escaped already."""
+    """Except for code and headings, its methods take text that is escaped already."""
 
     def __init__(self, name: str, section: int, summary: str, release: str) -> None:
         self.name, self.section = name, section
@@ -53,6 +53,9 @@ class Page:
 
     def heading(self, title: str) -> None:
         self.lines.append(f'.SH "{title}"')
+
+    def subheading(self, title: str) -> None:
+        self.lines.append(f'.SS "{escape(title)}"')
 
     def paragraph(self, text: str) -> None:
         self._begin_block()
@@ -82,7 +85,7 @@ class Page:
             (folder / f"{alias}.{self.section}").write_text(f".so man{self.section}/{file}\n")
 
     def _begin_block(self) -> None:
-        if not self.lines[-1].startswith(".SH"):
+        if not self.lines[-1].startswith((".SH", ".SS")):
             self.lines.append(".PP")
 
     def _add_text(self, text: str) -> None:
