@@ -11,9 +11,10 @@ expect_typing() {
     : >expected
     {
         echo ". $framework"
-        # shellcheck disable=SC2016 # the other shell expands it
-        echo 'bind -x '\''"\C-t": printf "%s\n" "$READLINE_LINE" >&3; READLINE_LINE='\'
-        for (( ; $# > 0; )); do
+        cat <<'END'
+bind -x '"\C-t": printf "%s\n" "$READLINE_LINE" >&3; READLINE_LINE='
+END
+        while [[ $# -gt 0 ]]; do
             printf '%s\024' "$1"
             printf '%s\n' "$2" >>expected
             shift 2

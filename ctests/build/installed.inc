@@ -4,6 +4,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/checks.inc"
 
 stage=$scratch/stage
+# shellcheck disable=SC2034 # the scripts use it
 prefix=$stage$(sed -n 's/^prefix := //p' "$build/Makefile")
 unset PKG_CONFIG_PATH MANPATH
 export TALLY_QUIET=1

@@ -76,9 +76,10 @@ tarball_has_the_tracked_files_and_no_others() {
     need git
     tar -tzf "$tree.tar.gz" | sed "s|^$tree/||" | sort >packed
     git --git-dir=origin ls-files | sort | comm -13 - packed | diff /dev/null -
-    [[ ! -e $source/.git ]] || (cd "$source" && git ls-files | while read -r file; do
-        [[ ! -e $file ]] || grep -qxF "$file" "$scratch/packed" || fail "packaging/dist leaves out $file"
-    done)
+    [[ -e $source/.git ]] || return 0
+    git -C "$source" --git-dir=.git ls-files | sort | comm -23 - packed | while read -r file; do
+        [[ ! -e $source/$file ]] || fail "$file is missing: add it to the list in packaging/dist"
+    done
 }
 
 without_git_or_autoconf() {
@@ -158,7 +159,11 @@ scratch_dpkg() {
 # shellcheck disable=SC2317 # the manual calls them
 deb_installs_and_counts() {
     need dpkg-shlibdeps
-    sudo() { [[ "$1 $2" == 'apt-get install' ]] && scratch_dpkg --install "${@:3}"; }
+    sudo() {
+        [[ "$1 $2" == 'apt-get install' ]]
+        apt-get --simulate "${@:2}"
+        scratch_dpkg --install "${@:3}"
+    }
     pkg-config() { command pkg-config --define-variable=prefix="$private" "$@"; }
     PKG_CONFIG_LIBDIR=$system/usr/lib/$(dpkg-architecture -q DEB_HOST_MULTIARCH)/pkgconfig
     mkdir -p "$system"/{var/lib/dpkg,usr/share/man/man3}
@@ -230,6 +235,11 @@ deb_is_removed_whole() {
     find "$system" -path "$system/var" -prune -o \( ! -type d -o -name '*tally*' \) -print | diff /dev/null -
 }
 
+readme_shows_the_example() {
+    # shellcheck disable=SC2016 # the backquotes are Markdown's
+    sed -n '/^```c$/,/^```$/p' "$source/README.md" | sed '1d; /^```$/,$d' | diff - <(readme_example)
+}
+
 every_block_of_the_manual_was_run() {
     local tool
     for tool in git cmake man dpkg-shlibdeps; do need $tool; done
@@ -243,4 +253,4 @@ run_checks clone_installs_and_counts wholly_static_program_counts \
     built_tarball_gives_the_same_tarball odd_folders_work deb_installs_and_counts \
     deb_depends_on_what_it_loads deb_shares_no_file_with_debians_papi deb_takes_over_no_name \
     deb_pages_come_after_papis deb_runs_binaries_built_for_papi deb_is_removed_whole \
-    every_block_of_the_manual_was_run
+    readme_shows_the_example every_block_of_the_manual_was_run
