@@ -32,6 +32,7 @@ TEST(emulated_machine_is_virtual)
 
 TEST(topology_and_caches_follow_hwloc)
 {
+    need_hwloc();
     setenv("HWLOC_SYNTHETIC",
            "pack:2 numa:2 l3:1(size=8388608) l2:3(size=1048576) l1d:1(size=49152) "
            "l1i:1(size=32768) core:1 pu:2",

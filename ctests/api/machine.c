@@ -92,6 +92,8 @@ TEST(memory_use_is_in_kibibytes_and_follows_a_mapping)
     /* The kernel sums resident pages lazily, CPU by CPU. */
     const long long kib = 32768, slack = kib / 4;
 
+    if (sizeof(void *) == 4)
+        skip_under_qemu_user("qemu-user maps all of a 32-bit address space beforehand");
     init_library();
     PAPI_dmem_info_t before = memory_now();
     char *memory =
@@ -143,6 +145,7 @@ static void *synthetic_cpu(void)
 {
     void *class;
 
+    need_hwloc();
     setenv("HWLOC_SYNTHETIC",
            "pack:2 numa:2(memory=1073741824) l3:1(size=8388608) l2:3(size=1048576) "
            "l1d:1(size=49152) l1i:1(size=32768) core:1 pu:2",

@@ -13,6 +13,12 @@ export LC_ALL=C
 fail() { echo "$*"; exit 1; }
 skip() { echo "$*"; exit 77; }
 
+# configure_with OPTION...: enters a new build folder, which is quick to compile.
+configure_with() {
+    cd "$(mktemp -d -p "$scratch")" || return
+    "$source/configure" --quiet CC="${compiler[*]}" CFLAGS=-O0 "$@"
+}
+
 # check_program_counts BACKEND COMPILER-ARGUMENT...: builds count_faults.c.in and runs it.
 check_program_counts() {
     "${compiler[@]}" -std=c99 -Wall -Wextra -Wpedantic -Werror -o "$scratch/program" \

@@ -3,11 +3,6 @@
 # shellcheck source=ctests/build/checks.inc
 . "$(dirname "$0")/checks.inc"
 
-configure_with() {
-    cd "$(mktemp -d -p "$scratch")" || return
-    "$source/configure" --quiet CC="${compiler[*]}" CFLAGS=-O0 "$@"
-}
-
 timer_alone_builds_and_counts() {
     configure_with --with-components=timer --enable-werror
     make -s -j"$(nproc)" lib/libpapi.so

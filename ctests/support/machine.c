@@ -1,6 +1,7 @@
 #include "build_config.h"
 #include "support/test.h"
 
+#include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,7 +105,7 @@ bool uses_user_reads(void)
 void need_perf_event(void)
 {
     if (!may_open_events())
-        SKIP("perf_event_open is forbidden");
+        SKIP(errno == ENOSYS ? "there is no perf_event_open" : "perf_event_open is forbidden");
     if (!uses_perf_event())
         SKIP("TALLY_BACKEND turns perf_event off");
 }
@@ -163,6 +164,15 @@ void release_counters(struct hog *hog)
 {
     while (hog->count > 0)
         close(hog->fds[--hog->count]);
+}
+
+void skip_under_qemu_user(const char *reason)
+{
+#ifdef UNDER_QEMU_USER
+    SKIP(reason);
+#else
+    (void)reason;
+#endif
 }
 
 void need_libpfm(void)

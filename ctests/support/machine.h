@@ -32,6 +32,8 @@ void need_libpfm(void);
 void need_hwloc(void);
 /* The guest with one CPU. Real CPUs add a count for each interrupt, and have other users. */
 void need_emulated_pmu(void);
+/* For what ctests/run-cross cannot show. */
+void skip_under_qemu_user(const char *reason);
 
 /* Takes hardware counters from the calling thread with pinned events. */
 struct hog {

@@ -21,7 +21,8 @@ examine() {
     status=$?
     awk '{ printf "%s", (/^[a-z]/ ? "\n" : " "); $1 = $1; printf "%s", $0 } END { print "" }' \
         "$scratch/raw" >"$out"
-    expect_equal "the number of findings" "$(count_lines '^(ok|note|limit|problem) ')" 13
+    expect_equal "the number of findings" "$(count_lines '^(ok|note|limit|problem) ')" \
+        $((13 + $(count_lines '^limit build ')))
     expect_equal "the exit status" $status $(($(count_lines '^problem ') > 0))
 }
 

@@ -138,6 +138,7 @@ TEST(unsupported_user_access_bit_is_dropped)
 #ifdef __x86_64__
 TEST(top_down_slots_are_never_read_with_rdpmc)
 {
+    need_libpfm();
     setenv("LIBPFM_FORCE_PMU", "icl", 1);
     check_counts_by_system_call(EVENTS("TOPDOWN:SLOTS"));
 }

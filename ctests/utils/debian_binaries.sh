@@ -92,11 +92,13 @@ xml_agrees() {
 }
 
 caches_agree() {
+    need_hwloc
     export HWLOC_SYNTHETIC='l2:2(size=1048576) l1d:1(size=49152) l1i:1(size=32768) core:1 pu:1'
     expect_agreement '^L[1-4] .*Cache:|^  (Total size|Line size|Number of Lines).*' papi_mem_info
 }
 
 devices_agree() {
+    need_hwloc
     run papi_component_avail
     grep -q '^Name: *sysdetect' "$out" ||
         skip "Debian's program insists on a component called sysdetect, and this build has none"

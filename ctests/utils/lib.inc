@@ -56,14 +56,18 @@ run_in_chromium() {
 # The timer backend counts the same on every machine, so its output can be pinned.
 run_on_timer() { run env TALLY_BACKEND=timer "$@"; }
 
+need_hwloc() { ! papi_component_avail | grep -q 'lacks hwloc' || skip "this build lacks hwloc"; }
+
 # Two sockets, each with two nodes of three cores with two threads.
 run_on_synthetic_machine() {
+    need_hwloc
     caches='l3:1(size=8388608) l2:3(size=1048576) l1d:1(size=49152) l1i:1(size=32768)'
     run env HWLOC_SYNTHETIC="pack:2 numa:2(memory=1073741824) $caches core:1 pu:2" "$@"
 }
 
 # run_with_cpu_model XML-TEXT COMMAND...: the machine has one CPU of that name, and no caches.
 run_with_cpu_model() {
+    need_hwloc
     sets='cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1"'
     cat >"$scratch/machine.xml" <<XML
 <?xml version="1.0" encoding="UTF-8"?>
@@ -140,6 +144,7 @@ need_instruction_counter() {
 }
 
 need_perf_event() {
+    [ -z "${UNDER_QEMU_USER:-}" ] || skip "there is no perf_event_open"
     paranoid=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null) || skip "no perf_event"
     [ "$paranoid" -le 2 ] || [ "$(id -u)" -eq 0 ] || skip "perf_event_paranoid is $paranoid"
     if grep -q '^Seccomp:.*2' /proc/self/status && papi_avail | grep -q '^Backend *: timer'; then
