@@ -106,6 +106,7 @@ TEST(a_signal_after_stop_or_shutdown_is_harmless)
 /* The new program is this one, running a test that lets every signal in. */
 TEST(a_signal_pending_at_exec_is_harmless)
 {
+    skip_under_qemu_user("qemu-user cannot exec a program of the machine that it emulates");
     for (int way = 0; way < WAYS; way++) {
         int status;
         pid_t child = fork();

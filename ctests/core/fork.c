@@ -101,9 +101,14 @@ TEST(child_may_init_without_a_shutdown)
 
 TEST(child_of_a_fork_without_handlers_cannot_either)
 {
+    skip_under_qemu_user("qemu-user ignores MADV_WIPEONFORK");
     int set = running_set(), status;
     long long values[2];
+#ifdef __s390__
+    pid_t child = (pid_t)syscall(SYS_clone, 0, SIGCHLD, 0, 0, 0);
+#else
     pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+#endif
 
     if (child == 0) {
         CHECK_ERROR(PAPI_read(set, values), PAPI_ENOEVST);

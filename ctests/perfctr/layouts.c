@@ -48,8 +48,6 @@ TEST(results_have_the_old_layouts)
     AT(gperfctr_cpu_state, _reserved1, 480);
     SIZE(perfctr_cpu_mask, 8);
     AT(perfctr_cpu_mask, mask, 4);
-    SIZE(perfctr_cpus_info, 16);
-    AT(perfctr_cpus_info, cpus_forbidden, 8);
     SIZE(perfctr_cpu_state, 312);
     AT(perfctr_cpu_state, k1.id, 4);
     AT(perfctr_cpu_state, k1.isuspend_cpu, 8);
@@ -59,6 +57,14 @@ TEST(results_have_the_old_layouts)
     AT(perfctr_cpu_state, pmc[0].start, 28);
     AT(perfctr_cpu_state, pmc[0].sum, 32);
     SIZE(vperfctr_state, 312);
+}
+
+TEST(structures_with_pointers_have_the_old_layouts)
+{
+    if (sizeof(void *) != 8)
+        SKIP("the layouts are those of 64-bit machines");
+    SIZE(perfctr_cpus_info, 16);
+    AT(perfctr_cpus_info, cpus_forbidden, 8);
     SIZE(perfctr_event_set, 40);
     AT(perfctr_event_set, event_prefix, 8);
     AT(perfctr_event_set, include, 16);

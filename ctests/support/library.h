@@ -15,12 +15,14 @@ enum { MAX_TEST_EVENTS = 64, INSTRUCTION_SPELLINGS = 12 };
 
 /*
  * Faults that code and stack may add on first use. Workloads are much larger. A sanitizer's runtime
- * adds its own, for each new thread above all.
+ * adds its own, for each new thread above all, and so does qemu-user as it translates.
  */
 #if defined(__SANITIZE_THREAD__)
 enum { STRAY_FAULTS = 2000 };
 #elif defined(__SANITIZE_ADDRESS__)
 enum { STRAY_FAULTS = 300 };
+#elif defined(UNDER_QEMU_USER)
+enum { STRAY_FAULTS = 500 };
 #else
 enum { STRAY_FAULTS = 60 };
 #endif

@@ -96,7 +96,7 @@ void deny_system_call(int number, int error)
 
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
-        SKIP("the kernel offers no seccomp filters");
+        SKIP("no seccomp filter can be installed here");
 }
 
 void capture_stderr(void)

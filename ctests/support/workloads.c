@@ -28,8 +28,11 @@ void run_loop(long long passes)
 /* A sanitizer would also touch its shadow of each page. */
 UNSANITIZED void touch_pages(long long count)
 {
+    /* qemu-user would pick a new place each time, and fault in its own tables for it. */
+    static _Thread_local char *last_place;
     size_t page = sysconf(_SC_PAGESIZE), size = count * page;
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+    char *memory = last_place =
+        mmap(last_place, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
 
     if (memory == MAP_FAILED)
         test_fail(CHECK_SITE("mmap"), "failed");

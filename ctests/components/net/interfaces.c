@@ -70,6 +70,7 @@ TEST(a_real_interface_that_goes_away_spares_the_other_values)
     enum tally_quality qualities[2];
     long long values[2];
 
+    skip_under_qemu_user("qemu-user cannot rename an interface");
     need_own_network();
     int set = new_set(EVENTS("net:::lo:rx:bytes", FAULTS));
     CHECK_OK(PAPI_start(set));

@@ -43,7 +43,7 @@ TEST(paranoid_level_is_named_when_it_forbids_everything)
 {
     become_unprivileged();
     if (may_open_events() || errno != EACCES)
-        SKIP("perf_event_paranoid allows some events");
+        SKIP("perf_event_paranoid does not forbid everything");
     setenv("TALLY_BACKEND", "perf_event", 1);
     CHECK_ERROR(PAPI_library_init(PAPI_VER_CURRENT), PAPI_EPERM);
     CHECK_CONTAINS(tally_last_error(), "perf_event_paranoid");

@@ -155,6 +155,7 @@ static void measure_afresh(void *unused)
 
 TEST(the_watching_thread_lasts_only_while_a_zone_is_in_a_set)
 {
+    skip_under_qemu_user("qemu-user aborts when the child of a threaded process starts a thread");
     use_zones(highest);
     int set = new_set(EVENTS(PACKAGE, MEMORY)), with_watcher = count_threads();
     CHECK_OK(PAPI_start(set));
