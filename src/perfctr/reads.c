@@ -25,7 +25,7 @@ static bool read_clock_page(const struct vperfctr *self, unsigned long long *tsc
     uint64_t enabled, running, age;
     struct perf_stamp stamp = {0};
 
-    if (self->pages.reader_with_tsc != pctr_thread_token || !self->pages.clock)
+    if (LOAD_RELAXED(self->pages.reader_with_tsc) != pctr_thread_token || !self->pages.clock)
         return false;
     perf_page_stamp(self->pages.clock, &enabled, &running, &stamp);
     if (!stamp.clock.capabilities || !perf_stamp_age(&stamp, &age))
@@ -61,7 +61,7 @@ int vperfctr_read_state(const struct vperfctr *self, struct perfctr_sum_ctrs *su
 
 static NOINLINE int read_otherwise(const struct vperfctr *self, struct perfctr_sum_ctrs *sum)
 {
-    if (self && sum && self->pages.reader_with_tsc == pctr_thread_token &&
+    if (self && sum && LOAD_RELAXED(self->pages.reader_with_tsc) == pctr_thread_token &&
         (!self->pages.slots[0].page || read_slot_pages(&self->pages, sum->pmc)))
         return pctr_result(read_tsc(self, &sum->tsc));
     return vperfctr_read_state(self, sum, NULL);
@@ -70,7 +70,7 @@ static NOINLINE int read_otherwise(const struct vperfctr *self, struct perfctr_s
 int vperfctr_read_ctrs(const struct vperfctr *self, struct perfctr_sum_ctrs *sum)
 {
     if (LIKELY(self) && LIKELY(sum) &&
-        LIKELY(self->pages.reader_without_tsc == pctr_thread_token) &&
+        LIKELY(LOAD_RELAXED(self->pages.reader_without_tsc) == pctr_thread_token) &&
         LIKELY(read_slot_pages(&self->pages, sum->pmc)))
         return 0;
     return read_otherwise(self, sum);

@@ -8,7 +8,8 @@
 
 static void withdraw_pages(struct vperfctr *perfctr)
 {
-    perfctr->pages.reader_without_tsc = perfctr->pages.reader_with_tsc = PCTR_NOBODY;
+    STORE_RELAXED(perfctr->pages.reader_without_tsc, PCTR_NOBODY);
+    STORE_RELAXED(perfctr->pages.reader_with_tsc, PCTR_NOBODY);
     COMPILER_BARRIER();
 }
 
@@ -32,8 +33,8 @@ static void offer_pages(struct vperfctr *perfctr)
     pages->lost_ns = ledger->lost_ns;
     pages->clock = counters->clock.size ? counters->clock.members[0].page : NULL;
     COMPILER_BARRIER();
-    *(counters->clock.size ? &pages->reader_with_tsc : &pages->reader_without_tsc) =
-        perfctr->target.token;
+    STORE_RELAXED(*(counters->clock.size ? &pages->reader_with_tsc : &pages->reader_without_tsc),
+                  perfctr->target.token);
 }
 
 int pctr_create(pid_t tid, bool is_extra, struct vperfctr **created)

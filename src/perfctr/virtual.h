@@ -9,7 +9,7 @@
 /* All that a read in user space needs, in the order in which it needs it. */
 struct pctr_pages {
     /* The token of the thread that may use the pages just now, by whether the TSC is on. */
-    uint64_t reader_without_tsc, reader_with_tsc;
+    _Atomic uint64_t reader_without_tsc, reader_with_tsc;
     perf_page *leader;
     uint64_t lost_ns;
     struct pctr_slot_page {
