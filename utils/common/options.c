@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FIRST_LONG_KEY = 256, HELP_COLUMN = 24 };
 
@@ -91,9 +92,11 @@ static void apply_option(const struct utility *utility, const struct option *tab
 int parse_options(const struct utility *utility, int argc, char **argv)
 {
     size_t count = count_options(utility) + 1;
-    struct option *table = allocate(count + 1, sizeof *table);
-    char *letters = allocate(2 * count + 1, 1), *end = letters;
+    /* On the stack, since --help and a usage error exit from within. */
+    struct option table[count + 1];
+    char letters[2 * count + 1], *end = letters;
 
+    memset(table, 0, sizeof table);
     for (size_t i = 0; i < count; i++) {
         const struct utility_option *option = option_at(utility, i);
         table[i].name = option->name;
@@ -104,11 +107,10 @@ int parse_options(const struct utility *utility, int argc, char **argv)
         if (option->letter && option->argument)
             *end++ = ':';
     }
+    *end = '\0';
     argv[0] = program_invocation_short_name; /* getopt's messages start with it */
     for (int key; (key = getopt_long_only(argc, argv, letters, table, NULL)) != -1;)
         apply_option(utility, table, key);
-    free(table);
-    free(letters);
     if (optind < argc && !utility->operands)
         usage_error("unexpected argument '%s'", argv[optind]);
     return optind;
