@@ -19,6 +19,7 @@ a_producer_needs_only_libsde() {
 }
 
 libsde_exports_what_its_header_declares() {
+    need_no_sanitizer "a sanitizer exports names of its own"
     grep -oE '\bpapi_sde_[a-z_]+\(' "$source/include/sde_lib.h" | tr -d '(' | grep -v hook >declared
     printf '%s\n' _sde_be_verbose _sde_debug tally_sde_provider_1 >>declared
     nm -D --defined-only "$build/lib/libsde.so" | awk '{ print $3 }' | sort >exported

@@ -181,6 +181,7 @@ a_full_disk_ends_the_recording_but_not_the_command() {
 }
 
 several_events_keep_their_periods() {
+    need_exact_faults
     begin clock
     need_perf
     run tally record -e page-faults:100:0:0:1,task-clock:2000000 -- sample_format

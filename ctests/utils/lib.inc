@@ -143,6 +143,10 @@ need_instruction_counter() {
     need_perf_event
 }
 
+# need_no_sanitizer REASON
+need_no_sanitizer() { ! grep -qs '^CFLAGS :=.*-fsanitize=' "$build/Makefile" || skip "$1"; }
+need_exact_faults() { need_no_sanitizer "a sanitizer adds the page faults of its shadow memory"; }
+
 need_perf_event() {
     [ -z "${UNDER_QEMU_USER:-}" ] || skip "there is no perf_event_open"
     paranoid=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null) || skip "no perf_event"

@@ -6,6 +6,7 @@
 value_of() { awk -v name="$1" '$1 == name && $2 == ":" { print $3 }' "$out"; }
 
 page_faults_are_counted() {
+    need_exact_faults
     for runner in run run_on_timer; do
         $runner papi_command_line perf::PAGE-FAULTS
         expect_line '^Successfully added: perf::PAGE-FAULTS$'
@@ -22,6 +23,7 @@ instructions_are_counted() {
 }
 
 values_take_the_asked_format() {
+    need_exact_faults
     run papi_command_line -x perf::PAGE-FAULTS
     expect_line "${tab}0X3[EF][0-9A-F] $"
     run papi_command_line -u perf::PAGE-FAULTS
@@ -35,6 +37,7 @@ an_estimate_says_so() {
 }
 
 a_failure_gives_its_cause_and_spares_the_rest() {
+    need_exact_faults
     run_on_timer papi_command_line PAPI_TOT_INS perf::PAGE-FAULTS
     expect_line '^Failed adding: PAPI_TOT_INS$'
     expect_line '^because: .*timer backend'

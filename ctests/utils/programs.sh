@@ -6,6 +6,7 @@
 cell() { awk -v row="$1" -v column="$2" '$1 == row { print $(column + 1) }' "$out"; }
 
 example_charges_the_faults_to_the_first_touch() {
+    need_exact_faults
     page_kib=$(awk '/^KernelPageSize/ { print $2; exit }' /proc/self/smaps)
     pages=$((2048 * 2048 * 8 / 1024 / page_kib))
     run traversal

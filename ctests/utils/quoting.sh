@@ -3,7 +3,8 @@
 # shellcheck source=ctests/utils/lib.inc
 . "$(dirname "$0")/lib.inc"
 
-read -ra compiler < <(sed -n 's/^CC := //p' "$build/Makefile")
+# The objects may need their flags to link, as with a sanitizer.
+read -ra compiler < <(sed -nE 's/^(CC|CFLAGS) := //p' "$build/Makefile" | xargs)
 "${compiler[@]}" -I"$(dirname "$0")/../../utils" -x c "$(dirname "$0")/quote.c.in" -x none \
     "$build"/obj/{utils/common/quoting,src/base/json_text}.o -ljansson -o "$scratch/quote" || exit 2
 
