@@ -159,11 +159,6 @@ static void print_column_titles(void)
                asked.only_available ? "" : "Avail ");
 }
 
-static struct event_walk walk_user_events(void)
-{
-    return (struct event_walk){PAPI_UE_MASK, 0, PAPI_ENUM_FIRST, PAPI_ENUM_EVENTS};
-}
-
 /* Each has a reason of its own, which stands in its row. */
 static void print_user_events(void)
 {

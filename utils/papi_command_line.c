@@ -1,4 +1,5 @@
 /* Counts the named events over a built-in workload, to show whether they work. */
+#include "common/heap.h"
 #include "common/options.h"
 #include "common/program.h"
 
@@ -125,12 +126,11 @@ static size_t add_events(int set, char **names)
 int main(int argc, char **argv)
 {
     char **names = argv + parse_options(&utility, argc, argv);
-    int set = PAPI_NULL;
 
     if (!*names)
         usage_error("name at least one event; papi_avail and papi_native_avail list them");
     start_library();
-    require(PAPI_create_eventset(&set), "cannot create an event set");
+    int set = create_set();
     size_t count = add_events(set, names);
     putchar('\n');
     if (count > 0) {

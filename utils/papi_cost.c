@@ -1,6 +1,7 @@
 /* Measures what the counting calls cost. */
 #include "common/call_costs.h"
 #include "common/events.h"
+#include "common/heap.h"
 #include "common/options.h"
 #include "common/program.h"
 
@@ -128,14 +129,12 @@ static void time_derived_read(int set, struct samples *samples)
 
 int main(int argc, char **argv)
 {
-    int set = PAPI_NULL;
-
     parse_options(&utility, argc, argv);
     asked.bins = number_argument("-b", asked.bins_text, 1, MAX_BINS, DEFAULT_BINS);
     struct samples samples = allocate_samples(
         number_argument("-t", asked.iterations_text, 1, MAX_SAMPLES, DEFAULT_ITERATIONS));
     start_library();
-    require(PAPI_create_eventset(&set), "cannot create an event set");
+    int set = create_set();
     add_two_events(set);
     time_nothing(&samples);
     print_costs("loop latency", "", &samples);

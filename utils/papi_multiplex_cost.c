@@ -1,6 +1,7 @@
 /* Measures what the counting calls cost on multiplexed sets of growing size. */
 #include "common/call_costs.h"
 #include "common/events.h"
+#include "common/heap.h"
 #include "common/options.h"
 #include "common/program.h"
 
@@ -45,11 +46,10 @@ struct row {
 
 static int multiplexed_set(enum mode mode)
 {
-    PAPI_option_t option = {.multiplex = {.eventset = PAPI_NULL,
+    PAPI_option_t option = {.multiplex = {.eventset = create_set(),
                                           .flags = mode == BY_KERNEL ? PAPI_MULTIPLEX_DEFAULT
                                                                      : PAPI_MULTIPLEX_FORCE_SW}};
 
-    require(PAPI_create_eventset(&option.multiplex.eventset), "cannot create an event set");
     require(PAPI_assign_eventset_component(option.multiplex.eventset, 0), "cannot use the backend");
     require(PAPI_set_opt(PAPI_MULTIPLEX, &option), "cannot turn multiplexing on");
     return option.multiplex.eventset;

@@ -1,7 +1,7 @@
 /* A recording, and the views of what was read from it. */
 #include "fuzz/support/fuzz.h"
 
-#include "../../utils/tally/heap.h"
+#include "../../utils/common/heap.h"
 #include "../../utils/tally/profile_views.h"
 
 /* These stand in for libdw, so that no path that the fuzzer makes up is opened. */

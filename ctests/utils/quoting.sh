@@ -6,7 +6,7 @@
 # The objects may need their flags to link, as with a sanitizer.
 read -ra compiler < <(sed -nE 's/^(CC|CFLAGS) := //p' "$build/Makefile" | xargs)
 "${compiler[@]}" -I"$(dirname "$0")/../../utils" -x c "$(dirname "$0")/quote.c.in" -x none \
-    "$build"/obj/{utils/common/quoting,src/base/json_text}.o -ljansson -o "$scratch/quote" || exit 2
+    "$build"/obj/{utils/common/{quoting,heap},src/base/json_text}.o -ljansson -o "$scratch/quote" || exit 2
 
 csv_keeps_separators_and_quotes() {
     run "$scratch/quote" csv plain 'a,b' 'say "x"' $'two\nlines' ''

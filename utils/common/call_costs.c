@@ -1,5 +1,6 @@
 #include "call_costs.h"
 
+#include "heap.h"
 #include "program.h"
 
 #include <stdlib.h>

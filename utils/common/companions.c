@@ -1,41 +1,34 @@
 #include "companions.h"
 
+#include "heap.h"
 #include "json_output.h"
 #include "program.h"
-
-static void discard_set(int set)
-{
-    require(PAPI_cleanup_eventset(set), "cannot empty an event set");
-    require(PAPI_destroy_eventset(&set), "cannot free an event set");
-}
 
 struct given_events resolve_given_events(char *const *names)
 {
     struct given_events given = {0};
-    int set = PAPI_NULL;
+    int set = create_set();
 
     while (names[given.count])
         given.count++;
-    given.codes = allocate((size_t)given.count + 1, sizeof *given.codes);
-    require(PAPI_create_eventset(&set), "cannot create an event set");
+    given.codes = allocate((size_t)given.count, sizeof *given.codes);
     for (int i = 0; i < given.count; i++) {
         require(PAPI_event_name_to_code(names[i], &given.codes[i]), "cannot find an event");
         require(PAPI_add_event(set, given.codes[i]), "cannot count the given events");
     }
-    discard_set(set);
+    discard_set(&set);
     return given;
 }
 
 /* A fresh set each time, since a trial binds an empty one to a component. */
 bool can_join(const struct given_events *given, int code)
 {
-    int set = PAPI_NULL;
+    int set = create_set();
 
-    require(PAPI_create_eventset(&set), "cannot create an event set");
     for (int i = 0; i < given->count; i++)
         require(PAPI_add_event(set, given->codes[i]), "cannot count the given events");
     bool has_joined = PAPI_add_event(set, code) == PAPI_OK;
-    discard_set(set);
+    discard_set(&set);
     return has_joined;
 }
 

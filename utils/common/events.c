@@ -16,14 +16,11 @@ static void mark_missing(struct event *event, const char *reason)
 
 static void test_by_adding(struct event *event)
 {
-    int set = PAPI_NULL;
+    int set = create_set(), status = PAPI_add_event(set, event->code);
 
-    require(PAPI_create_eventset(&set), "cannot create an event set");
-    int status = PAPI_add_event(set, event->code);
     if (status != PAPI_OK)
         mark_missing(event, failure_cause(status));
-    require(PAPI_cleanup_eventset(set), "cannot empty an event set");
-    require(PAPI_destroy_eventset(&set), "cannot free an event set");
+    discard_set(&set);
 }
 
 static void test_by_opening(struct event *event)
@@ -97,6 +94,11 @@ json_t *event_json(const struct event *event)
 struct event_walk walk_presets(void)
 {
     return (struct event_walk){PAPI_PRESET_MASK, 0, PAPI_ENUM_FIRST, PAPI_ENUM_EVENTS};
+}
+
+struct event_walk walk_user_events(void)
+{
+    return (struct event_walk){PAPI_UE_MASK, 0, PAPI_ENUM_FIRST, PAPI_ENUM_EVENTS};
 }
 
 struct event_walk walk_natives(int component)

@@ -33,6 +33,7 @@ struct event_walk {
 };
 
 struct event_walk walk_presets(void);
+struct event_walk walk_user_events(void);
 struct event_walk walk_natives(int component);
 struct event_walk walk_masks(const struct event *native);
 bool walk_on(struct event_walk *walk);

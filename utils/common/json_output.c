@@ -1,11 +1,10 @@
 #include "json_output.h"
 
-#include "program.h"
+#include "heap.h"
 
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 json_t *json_text_or_null(const char *text)
 {
@@ -15,13 +14,13 @@ json_t *json_text_or_null(const char *text)
 void json_put(json_t *object, const char *key, json_t *value)
 {
     if (json_object_set_new(object, key, value) != 0)
-        errx(EXIT_FAILURE, "out of memory");
+        out_of_memory();
 }
 
 void json_push(json_t *array, json_t *value)
 {
     if (json_array_append_new(array, value) != 0)
-        errx(EXIT_FAILURE, "out of memory");
+        out_of_memory();
 }
 
 void print_json(json_t *document)

@@ -32,13 +32,18 @@ void require(int status, const char *what)
         errx(EXIT_FAILURE, "%s: %s", what, failure_cause(status));
 }
 
-void *allocate(size_t count, size_t size)
+int create_set(void)
 {
-    void *memory = calloc(count, size);
+    int set = PAPI_NULL;
 
-    if (!memory)
-        errx(EXIT_FAILURE, "out of memory");
-    return memory;
+    require(PAPI_create_eventset(&set), "cannot create an event set");
+    return set;
+}
+
+void discard_set(int *set)
+{
+    PAPI_cleanup_eventset(*set);
+    PAPI_destroy_eventset(set);
 }
 
 int finish_program(void)

@@ -5,7 +5,6 @@
 #include "base/compiler.h"
 
 #include <papi.h>
-#include <stddef.h>
 
 void start_library(void);
 
@@ -18,8 +17,11 @@ const char *failure_cause(int status);
 /* Exits with the cause if status is an error; what says what was tried. */
 void require(int status, const char *what);
 
-/* Zeroed memory, or an exit. */
-void *allocate(size_t count, size_t size);
+/* An empty event set, or an exit. */
+int create_set(void);
+
+/* Frees a stopped set with its events, and leaves PAPI_NULL. */
+void discard_set(int *set);
 
 /* Shuts the library down and returns main's result: a failure if any output was lost. */
 int finish_program(void);

@@ -1,11 +1,10 @@
 #include "quoting.h"
 
 #include "base/json_text.h"
+#include "heap.h"
 
-#include <err.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
@@ -58,10 +57,8 @@ static size_t print_xml_character(const char *text)
 
 void print_xml_attribute(const char *name, const char *text)
 {
-    json_t *valid_utf8 = json_text(text);
+    json_t *valid_utf8 = must_have(json_text(text));
 
-    if (!valid_utf8)
-        errx(EXIT_FAILURE, "out of memory");
     printf(" %s=\"", name);
     for (const char *at = json_string_value(valid_utf8); *at;)
         at += print_xml_character(at);

@@ -1,7 +1,7 @@
 #include "samples.h"
 
+#include "heap.h"
 #include "json_output.h"
-#include "program.h"
 
 #include <math.h>
 #include <stdlib.h>

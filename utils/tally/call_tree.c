@@ -1,7 +1,7 @@
 #include "call_tree.h"
 
+#include "../common/heap.h"
 #include "../common/json_output.h"
-#include "heap.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -88,7 +88,7 @@ static struct region *child_named(struct call_tree *tree, struct region *parent,
     free(key);
     if (number)
         return tree->regions[json_integer_value(number)];
-    struct region *child = must_have(calloc(1, sizeof *child));
+    struct region *child = allocate(1, sizeof *child);
     child->name = must_have(strdup(name));
     child->parent = parent;
     child->depth = parent->depth + 1;
@@ -246,8 +246,8 @@ static void take_context(struct call_tree *tree, const struct report_file *file)
 
 void tree_add_file(struct call_tree *tree, const struct report_file *file)
 {
-    size_t *metrics = must_have(calloc(file->event_count + 1, sizeof *metrics));
-    struct region **regions = must_have(calloc(file->record_count + 1, sizeof(struct region *)));
+    size_t *metrics = allocate(file->event_count, sizeof *metrics);
+    struct region **regions = allocate(file->record_count, sizeof(struct region *));
 
     take_context(tree, file);
     for (size_t i = 0; i < file->event_count; i++)
@@ -344,7 +344,7 @@ static void note_in_group(const struct call_tree *tree, struct cell *cell, size_
     if (!tree->group_count)
         return;
     if (!cell->group_max) {
-        cell->group_max = must_have(calloc(tree->group_count, sizeof *cell->group_max));
+        cell->group_max = allocate(tree->group_count, sizeof *cell->group_max);
         for (size_t i = 0; i < tree->group_count; i++)
             cell->group_max[i] = NAN;
     }
@@ -418,7 +418,7 @@ void tree_finish(struct call_tree *tree)
                 cell->quality = PARTIAL;
         }
     }
-    tree->metric_order = must_have(calloc(tree->metric_count + 1, sizeof *tree->metric_order));
+    tree->metric_order = allocate(tree->metric_count, sizeof *tree->metric_order);
     for (enum metric_kind kind = KIND_COUNT; kind <= KIND_DERIVED; kind++)
         for (size_t i = 0; i < tree->metric_count; i++)
             if (tree->metrics[i].kind == kind)

@@ -1,6 +1,6 @@
 #include "derivations.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 #include "metrics/metrics.h"
 
 #include <stdlib.h>

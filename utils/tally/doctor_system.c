@@ -1,9 +1,10 @@
 #include "doctor_system.h"
 
-#include "../common/program.h"
+#include "base/compiler.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <papi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -36,7 +36,6 @@ struct trial try_counting(const char *event, enum trial_reach reach)
     if (trial.status != PAPI_OK)
         snprintf(trial.cause, sizeof trial.cause, "%s", failure_cause(trial.status));
     trial.has_counted = count > 0;
-    PAPI_cleanup_eventset(set);
-    PAPI_destroy_eventset(&set);
+    discard_set(&set);
     return trial;
 }

@@ -1,10 +1,9 @@
 #include "figures.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_OUTER_PATH_LENGTH = 500 };

@@ -1,6 +1,5 @@
 /* A row for each region and metric, which suits pivot tables and data frames. */
 #include "figures.h"
-#include "heap.h"
 #include "printable.h"
 #include "report_formats.h"
 

@@ -1,7 +1,7 @@
 /* Printed piece by piece, since jansson's integers end at 2^63 and sums do not. */
+#include "../common/heap.h"
 #include "../common/json_output.h"
 #include "figures.h"
-#include "heap.h"
 #include "report_formats.h"
 
 #include <math.h>

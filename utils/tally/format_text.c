@@ -1,7 +1,7 @@
 /* Tables for the terminal, each with the call tree down its left side. */
-#include "../common/program.h"
+#include "../common/heap.h"
+#include "base/compiler.h"
 #include "figures.h"
-#include "heap.h"
 #include "printable.h"
 #include "report_formats.h"
 

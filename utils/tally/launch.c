@@ -1,6 +1,6 @@
 #include "launch.h"
 
-#include "../common/program.h"
+#include "base/compiler.h"
 #include "printable.h"
 
 #include <err.h>

@@ -1,11 +1,11 @@
 /* tally list: the metrics, presets and other events of this machine. */
 #include "../common/events.h"
+#include "../common/heap.h"
 #include "../common/json_output.h"
 #include "../common/layout.h"
 #include "../common/options.h"
 #include "../common/program.h"
 #include "availability.h"
-#include "heap.h"
 #include "metrics/metrics.h"
 #include "printable.h"
 #include "subcommands.h"
@@ -137,7 +137,7 @@ static void list_presets(struct listing *listing)
 
 static void list_events(struct listing *listing)
 {
-    list_walk(listing, (struct event_walk){PAPI_UE_MASK, 0, PAPI_ENUM_FIRST, PAPI_ENUM_EVENTS});
+    list_walk(listing, walk_user_events());
     for (int component = 0; component < PAPI_num_components(); component++)
         list_walk(listing, walk_natives(component));
 }

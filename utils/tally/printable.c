@@ -1,10 +1,9 @@
 #include "printable.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -52,7 +51,7 @@ static long full_width(const char *text)
 
 char *printable(const char *text, int max_width, int *width)
 {
-    char *result = must_have(calloc(strlen(text) + 1, sizeof "\\xff")), *end = result;
+    char *result = allocate(strlen(text) + 1, sizeof "\\xff"), *end = result;
     long total = full_width(text), position = 0, kept = max_width - (long)strlen(ELLIPSIS);
     long cut_from = total > max_width ? kept - kept / 3 : total, cut_to = total - kept / 3;
     bool has_cut = false;

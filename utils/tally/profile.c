@@ -2,7 +2,7 @@
  * pass builds the history of the processes, and a second looks each sample up at its own time. */
 #include "profile.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -263,12 +263,12 @@ bool profile_read(struct profile *profile, FILE *stream)
     *profile = (struct profile){0};
     if (!perf_file_open(file, stream) || !find_record_layout(file, &reader.layout))
         return false;
-    profile->events = must_have(calloc(file->event_count, sizeof *profile->events));
+    profile->events = allocate(file->event_count, sizeof *profile->events);
     for (size_t i = 0; i < file->event_count; i++)
         profile->events[i].recorded = &file->events[i];
     reader.kernel = place_in(profile, image_named(profile, KERNEL, (struct build_id){0}), 0);
     reader.unknown = place_in(profile, image_named(profile, UNKNOWN, (struct build_id){0}), 0);
-    reader.stack = must_have(calloc(MAX_DEPTH, sizeof(const struct function *)));
+    reader.stack = allocate(MAX_DEPTH, sizeof(const struct function *));
     read_changes(&reader);
     read_samples(&reader);
     free(reader.stack);

@@ -1,8 +1,8 @@
 #include "profile_command.h"
 
+#include "../common/heap.h"
 #include "../common/options.h"
 #include "../common/program.h"
-#include "heap.h"
 #include "printable.h"
 #include "profile_formats.h"
 #include "profile_summary.h"

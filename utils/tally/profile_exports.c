@@ -1,7 +1,7 @@
 /* A profile for other programs: CSV, JSON and folded stacks. */
+#include "../common/heap.h"
 #include "../common/json_output.h"
 #include "../common/quoting.h"
-#include "heap.h"
 #include "printable.h"
 #include "profile_formats.h"
 

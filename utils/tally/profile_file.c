@@ -1,6 +1,6 @@
 #include "profile_file.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -108,7 +108,7 @@ bool perf_file_fail(struct perf_file *file, const char *format, ...)
 
     va_start(arguments, format);
     if (!file->error && vasprintf(&file->error, format, arguments) < 0)
-        file->error = must_have(NULL);
+        out_of_memory();
     va_end(arguments);
     return false;
 }
@@ -205,7 +205,7 @@ static bool read_events(struct perf_file *file, const struct file_header *header
     if (!count || count > MAX_EVENTS || !holds(file, header->attrs))
         return perf_file_fail(file, "%s", are_missing);
     file->event_count = (size_t)count;
-    file->events = must_have(calloc(file->event_count, sizeof *file->events));
+    file->events = allocate(file->event_count, sizeof *file->events);
     for (size_t i = 0; i < count; i++) {
         struct perf_event_attr *attr = &file->events[i].attr;
         uint64_t start = header->attrs.offset + i * header->attr_entry_size;

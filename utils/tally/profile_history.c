@@ -1,6 +1,6 @@
 #include "profile_history.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <stdlib.h>
 
@@ -94,7 +94,7 @@ const struct mapping *mapping_of(struct history *history, const struct memory *m
     uint64_t page = address >> PAGE_BITS;
 
     if (!history->page_cache)
-        history->page_cache = must_have(calloc(1 << PAGE_CACHE_BITS, sizeof *history->page_cache));
+        history->page_cache = allocate(1 << PAGE_CACHE_BITS, sizeof *history->page_cache);
     struct page_cache_line *line =
         &history->page_cache[(page ^ (uintptr_t)memory) * golden_ratio >> (64 - PAGE_CACHE_BITS)];
     if (line->memory == memory && line->page == page && line->mapping &&

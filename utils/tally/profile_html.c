@@ -1,6 +1,6 @@
 /* A flame graph: one page that holds its style, its script and the stacks as JSON. */
+#include "../common/heap.h"
 #include "../common/json_output.h"
-#include "heap.h"
 #include "profile_formats.h"
 
 #include <inttypes.h>

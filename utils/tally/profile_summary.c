@@ -1,8 +1,8 @@
 #include "profile_summary.h"
 
+#include "../common/heap.h"
 #include "../common/json_output.h"
-#include "../common/program.h"
-#include "heap.h"
+#include "base/compiler.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

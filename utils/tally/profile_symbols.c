@@ -1,6 +1,6 @@
 #include "profile_symbols.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <elfutils/libdwfl.h>
 #include <errno.h>
@@ -129,7 +129,7 @@ static bool find_address(struct image *image, uint64_t offset, uint64_t *address
     GElf_Phdr segment;
 
     if (!image->symbols) {
-        image->symbols = must_have(calloc(1, sizeof *image->symbols));
+        image->symbols = allocate(1, sizeof *image->symbols);
         if (path[0] == '/' && path[1] != '/') /* the kernel calls anonymous memory //anon */
             image->problem = load(image->symbols, &image->key);
     }

@@ -1,6 +1,6 @@
 #include "profile_table.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <libiberty/hashtab.h>
 #include <stdint.h>
@@ -49,7 +49,7 @@ void *table_get(struct table *table, const void *key, size_t key_size, size_t it
         table->index = must_have(htab_create_alloc(1, hash_of, have_same_key, free, calloc, free));
     void **slot = must_have(htab_find_slot_with_hash(table->index, &wanted, wanted.hash, INSERT));
     if (!*slot) {
-        struct entry *entry = must_have(calloc(1, sizeof *entry + item_size));
+        struct entry *entry = allocate(1, sizeof *entry + item_size);
         *entry = wanted;
         entry->key = memcpy(entry + 1, key, key_size);
         table->items = room_for_next(table->items, table->count, sizeof *table->items);

@@ -1,8 +1,8 @@
 #include "record_encode.h"
 
-#include "../common/program.h"
+#include "../common/heap.h"
+#include "base/compiler.h"
 
-#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -17,10 +17,8 @@ void bytes_append(struct bytes *bytes, const void *data, size_t size)
         return;
     if (size > bytes->capacity - bytes->size) {
         bytes->capacity = 2 * (bytes->size + size);
-        bytes->data = realloc(bytes->data, bytes->capacity);
+        bytes->data = must_have(realloc(bytes->data, bytes->capacity));
     }
-    if (!bytes->data)
-        errx(EXIT_FAILURE, "out of memory");
     memcpy(bytes->data + bytes->size, data, size);
     bytes->size += size;
 }

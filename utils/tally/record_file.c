@@ -1,5 +1,7 @@
 #include "record_file.h"
 
+#include "../common/heap.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -119,11 +121,10 @@ static void flush(struct record_file *file)
 static void keep_earlier_file(const char *path)
 {
     struct stat status;
-    char *old_path;
 
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size ||
-        asprintf(&old_path, "%s.old", path) < 0)
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
         return;
+    char *old_path = formatted("%s.old", path);
     rename(path, old_path);
     free(old_path);
 }

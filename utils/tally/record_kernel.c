@@ -65,10 +65,8 @@ static int add_events(int set, const struct record_plan *plan)
 static int try_plan(const struct record_plan *plan, const struct tally_sampler_options *options,
                     struct tally_sampler **sampler, char *cause)
 {
-    int set = PAPI_NULL, status;
+    int set = create_set(), status = PAPI_assign_eventset_component(set, 0);
 
-    require(PAPI_create_eventset(&set), "create an event set");
-    status = PAPI_assign_eventset_component(set, 0);
     if (status == PAPI_OK)
         status = choose_scope(set, plan);
     if (status == PAPI_OK)
@@ -77,8 +75,7 @@ static int try_plan(const struct record_plan *plan, const struct tally_sampler_o
         status = tally_sampler_open(set, options, sampler);
     if (status != PAPI_OK)
         snprintf(cause, CAUSE_SIZE, "%s", failure_cause(status));
-    PAPI_cleanup_eventset(set);
-    PAPI_destroy_eventset(&set);
+    discard_set(&set);
     return status;
 }
 

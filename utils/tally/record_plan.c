@@ -1,7 +1,8 @@
 #include "record_plan.h"
 
+#include "../common/heap.h"
 #include "../common/options.h"
-#include "../common/program.h"
+#include "base/compiler.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -102,7 +103,7 @@ void plan_events(struct record_plan *plan, const char *list, unsigned long long 
         size_t length = event_length(list);
         if (plan->event_count == MAX_RECORDED_EVENTS)
             usage_error("at most %d events can be sampled", MAX_RECORDED_EVENTS);
-        char *text = memcpy(allocate(length + 1, 1), list, length);
+        char *text = must_have(strndup(list, length));
         struct planned_event *event = &plan->events[plan->event_count++];
         event->period = default_period;
         plan_event(event, text);

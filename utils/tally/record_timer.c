@@ -1,6 +1,6 @@
 #include "record_timer.h"
 
-#include "../common/program.h"
+#include "../common/heap.h"
 #include "../preload/channel.h"
 
 #include <dlfcn.h>
@@ -8,7 +8,6 @@
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +44,7 @@ static void check_plan(const struct record_plan *plan)
 static void preload_library(void)
 {
     const char *others = getenv("LD_PRELOAD");
-    char folder[PATH_MAX], *list;
+    char folder[PATH_MAX];
     Dl_info libpapi;
 
     if (!dladdr(dlsym(RTLD_DEFAULT, "tally_sampler_open"), &libpapi) ||
@@ -55,14 +54,14 @@ static void preload_library(void)
     if (strpbrk(folder, " :"))
         errx(EXIT_FAILURE, "LD_PRELOAD cannot name a library in '%s', for its blank or colon",
              folder);
-    char library[sizeof folder + sizeof "/libtally_timer.so"];
-    snprintf(library, sizeof library, "%s/libtally_timer.so", folder);
+    char *library = formatted("%s/libtally_timer.so", folder);
     if (access(library, R_OK) != 0)
         err(EXIT_FAILURE, "cannot read %s", library);
-    if (asprintf(&list, "%s%s%s", others ? others : "", others ? ":" : "", library) < 0 ||
-        setenv("LD_PRELOAD", list, 1) != 0)
+    char *list = formatted("%s%s%s", others ? others : "", others ? ":" : "", library);
+    if (setenv("LD_PRELOAD", list, 1) != 0)
         err(EXIT_FAILURE, "cannot set LD_PRELOAD");
     free(list);
+    free(library);
 }
 
 static size_t channel_size(unsigned slot_count)

@@ -1,8 +1,8 @@
 #include "report_file.h"
 
+#include "../common/heap.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "heap.h"
 #include "report_json.h"
 
 #include <math.h>
@@ -127,7 +127,7 @@ static void read_events(struct report_file *file, json_t *definitions)
         REFUSE(file, "it has more than %d events", MAX_EVENTS);
         return;
     }
-    file->events = must_have(calloc(json_object_size(definitions) + 1, sizeof *file->events));
+    file->events = allocate(json_object_size(definitions), sizeof *file->events);
     json_object_foreach(definitions, name, definition) {
         const json_t *scale = json_object_get(definition, "scale");
         const char *unit = text_at(definition, "unit");
@@ -217,7 +217,7 @@ static void add_record(struct report_file *file, struct record record, const jso
     record.depth = record.parent == NO_PARENT ? 0 : file->records[record.parent].depth + 1;
     if (record.depth >= MAX_DEPTH)
         REFUSE(file, "its regions nest deeper than %d", MAX_DEPTH);
-    record.readings = must_have(calloc(file->event_count + 1, sizeof *record.readings));
+    record.readings = allocate(file->event_count, sizeof *record.readings);
     for (size_t i = 0; i < file->event_count; i++)
         record.readings[i] = reading_of(file, &file->events[i],
                                         json_object_get(events, file->events[i].name), value_key);
@@ -270,7 +270,7 @@ static void read_totals(struct report_file *file, const json_t *totals)
     if (text_at(totals, "host"))
         file->host = text_at(totals, "host");
     read_metrics(file, totals);
-    struct numbered *sorted = must_have(calloc(count + 1, sizeof *sorted));
+    struct numbered *sorted = allocate(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++) {
         json_t *thread = json_array_get(threads, i);
         sorted[i] = (struct numbered){index_at(file, thread, "thread"), thread};
@@ -284,7 +284,7 @@ static void read_totals(struct report_file *file, const json_t *totals)
 static void read_entries(struct report_file *file, long thread, json_t *entries)
 {
     /* A tool that sorts keys puts "10" before "2". */
-    struct numbered *sorted = must_have(calloc(json_object_size(entries) + 1, sizeof *sorted));
+    struct numbered *sorted = allocate(json_object_size(entries), sizeof *sorted);
     size_t first = file->record_count, count = 0;
     const char *key;
     json_t *entry;

@@ -1,6 +1,6 @@
 #include "report_inputs.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 #include "report_file.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "report_json.h"
 
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,6 @@
 #include "report_merge.h"
 
 #include "../common/json_output.h"
-#include "heap.h"
 #include "printable.h"
 
 #include <err.h>

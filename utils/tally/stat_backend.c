@@ -15,8 +15,7 @@ const char *stat_backend_name(void)
 /* set is the handle's place in the argument. */
 static bool accepts(int option, PAPI_option_t *argument, int *set)
 {
-    *set = PAPI_NULL;
-    require(PAPI_create_eventset(set), "cannot make an event set");
+    *set = create_set();
     bool is_accepted = PAPI_set_opt(option, argument) == PAPI_OK;
 
     PAPI_destroy_eventset(set);

@@ -1,7 +1,7 @@
 #include "stat_counters.h"
 
+#include "../common/heap.h"
 #include "../common/program.h"
-#include "heap.h"
 #include "platform/files.h"
 #include "printable.h"
 #include "stat_backend.h"
@@ -142,10 +142,9 @@ static size_t part_for(struct stat_table *table, int id)
 static struct probe *add_probe(struct stat_counters *counters, enum probe_kind kind, int id)
 {
     struct stat_table *table = counters->table;
-    int set = PAPI_NULL;
-
-    require(PAPI_create_eventset(&set), "cannot make an event set");
+    int set = create_set();
     int status = aim(set, kind, id, table->options->user_only ? PAPI_DOM_USER : PAPI_DOM_ALL);
+
     if (status != PAPI_OK && kind == ON_THREAD && has_ended(id)) {
         PAPI_destroy_eventset(&set);
         return NULL;
@@ -360,8 +359,7 @@ static void close_probe(struct probe *probe)
     if (probe->set == PAPI_NULL)
         return;
     PAPI_stop(probe->set, NULL);
-    PAPI_cleanup_eventset(probe->set);
-    PAPI_destroy_eventset(&probe->set);
+    discard_set(&probe->set);
 }
 
 void stat_counters_close(struct stat_counters *counters)

@@ -1,8 +1,8 @@
 #include "stat_names.h"
 
+#include "../common/heap.h"
 #include "../common/program.h"
 #include "base/text.h"
-#include "heap.h"
 
 #include <stdlib.h>
 #include <string.h>

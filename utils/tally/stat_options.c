@@ -1,9 +1,8 @@
 #include "stat_options.h"
 
+#include "../common/heap.h"
 #include "../common/options.h"
-#include "../common/program.h"
 #include "base/text.h"
-#include "heap.h"
 #include "platform/files.h"
 #include "printable.h"
 

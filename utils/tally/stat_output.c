@@ -1,8 +1,8 @@
 #include "stat_output.h"
 
+#include "../common/heap.h"
 #include "../common/json_output.h"
 #include "../common/quoting.h"
-#include "heap.h"
 #include "printable.h"
 #include "stat_backend.h"
 

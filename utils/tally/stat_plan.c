@@ -1,16 +1,15 @@
 #include "stat_plan.h"
 
+#include "../common/heap.h"
 #include "../common/options.h"
-#include "../common/program.h"
 #include "availability.h"
+#include "base/compiler.h"
 #include "base/text.h"
-#include "heap.h"
 #include "metrics/metrics.h"
 #include "printable.h"
 #include "stat_names.h"
 #include "stat_sde.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const default_events[] = {

@@ -1,9 +1,8 @@
 #include "stat_sde.h"
 
-#include "../common/program.h"
+#include "../common/heap.h"
 #include "base/text.h"
 #include "base/value.h"
-#include "heap.h"
 #include "sde/provider.h"
 
 #include <err.h>

@@ -1,7 +1,6 @@
 #include "stat_table.h"
 
-#include "../common/program.h"
-#include "heap.h"
+#include "../common/heap.h"
 
 #include <math.h>
 

@@ -2,6 +2,7 @@
 #include "validate.h"
 
 #include "../common/events.h"
+#include "../common/heap.h"
 #include "../common/json_output.h"
 #include "../common/program.h"
 #include "validate_chase.h"

@@ -1,6 +1,6 @@
 #include "validate_expected.h"
 
-#include "../common/program.h"
+#include "base/compiler.h"
 
 #include <stdio.h>
 #include <string.h>

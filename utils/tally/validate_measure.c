@@ -47,10 +47,8 @@ struct measurement measure_kernel(const char *event, const struct kernel *kernel
     struct measurement measurement = {0};
     long rounds = rounds_for(kernel);
     long long once = LLONG_MAX, twice = LLONG_MAX;
-    int set = PAPI_NULL;
+    int set = create_set(), status = PAPI_add_named_event(set, event);
 
-    require(PAPI_create_eventset(&set), "cannot create an event set");
-    int status = PAPI_add_named_event(set, event);
     for (int i = 0; i < REPEATS && status == PAPI_OK; i++) {
         status = keep_least(set, kernel, rounds, &once, &measurement);
         if (status == PAPI_OK)
@@ -60,7 +58,6 @@ struct measurement measure_kernel(const char *event, const struct kernel *kernel
         measurement.count = twice - once;
     else
         snprintf(measurement.error, sizeof measurement.error, "%s", failure_cause(status));
-    PAPI_cleanup_eventset(set);
-    PAPI_destroy_eventset(&set);
+    discard_set(&set);
     return measurement;
 }

@@ -6,11 +6,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+void out_of_memory(void)
+{
+    errx(EXIT_FAILURE, "out of memory");
+}
+
 void *must_have(void *memory)
 {
     if (!memory)
-        errx(EXIT_FAILURE, "out of memory");
+        out_of_memory();
     return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return must_have(calloc(count ? count : 1, size));
 }
 
 void *room_for_next(void *array, size_t count, size_t item_size)
