@@ -87,7 +87,8 @@ void error_note_formatted(const char *format, ...)
         errors.buffers = malloc(sizeof *errors.buffers);
         pthread_setspecific(buffers_key, errors.buffers);
     }
-    errors.noted = errors.buffers ? memcpy(errors.buffers->noted, cause, sizeof cause) : NULL;
+    errors.noted =
+        errors.buffers ? memcpy(errors.buffers->noted, cause, sizeof cause) : "out of memory";
     errno = saved_errno;
 }
 

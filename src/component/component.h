@@ -130,7 +130,8 @@ struct component {
     bool ignores_targets;  /* it counts a process or the machine: one group serves any scope */
     bool counts_processes; /* or else the core opens each thread */
 
-    /* Optional: whether it can work here. It runs on first need; a backend's, at every init. */
+    /* Optional: whether it can work here. It runs at each need until it succeeds; a backend's, at
+     * every init. */
     int (*probe)(void);
     /* Optional if it ignores targets: fills in what it offers: domains, the number of counters,
      * abilities. */

@@ -18,6 +18,10 @@ int kernel_names_resolve_any(struct native_event *event)
         encoding.attr.exclude_hv)
         return FAILF(PAPI_EATTR, "\"%s\" leaves no privilege level to count; add :u or :k",
                      event->name);
+    /* Asked now, so that a shortage cannot make a hybrid CPU look plain when the event is opened.
+     */
+    if (perf_is_on_core(&encoding.attr))
+        core_pmus();
     return native_event_keep_encoding(event, &encoding);
 }
 

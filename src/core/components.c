@@ -51,15 +51,21 @@ static const char *reason_of(const struct slot *slot)
     return reasons[slot->number];
 }
 
+/* What failed a probe may pass, as a lack of descriptors does. Only a backend gets no second one.
+ */
 static bool works(struct slot *slot)
 {
-    if (!slot->is_probed && slot->component->probe) {
-        int status = slot->component->probe();
-        if (status != PAPI_OK)
-            turn_off(slot, status, error_noted());
-    }
-    slot->is_probed = true;
-    return !slot->disabled;
+    if (slot->is_probed || !slot->component->probe)
+        return !slot->disabled;
+    int status = slot->component->probe();
+    if (status != slot->disabled)
+        slot->is_described = false;
+    slot->disabled = status;
+    slot->has_reason = status != PAPI_OK;
+    if (status != PAPI_OK)
+        TEXT_COPY(reasons[slot->number], error_noted());
+    slot->is_probed = status == PAPI_OK || slot->component->backend_rank;
+    return status == PAPI_OK;
 }
 
 static void fill_by_rank(void)

@@ -88,7 +88,7 @@ int library_init(void)
     if (status == PAPI_OK)
         status = thread_register();
     if (status == PAPI_OK && !is_initialized)
-        user_events_load();
+        status = user_events_load();
     if (status == PAPI_OK)
         is_initialized = true;
     else if (!is_initialized)

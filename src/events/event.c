@@ -8,6 +8,7 @@
 #include "events/suggestion.h"
 #include "events/user_expansion.h"
 #include "platform/clock.h"
+#include "platform/shortage.h"
 
 #include <string.h>
 
@@ -111,9 +112,12 @@ static int offer_estimate(int code, definition_user *use, void *context)
 static int offer_preset(int code, definition_user *use, void *context)
 {
     struct preset_recipe recipe;
-    int status;
+    unsigned shortages = shortage_count();
 
     preset_recipe(code, &recipe);
+    int status = shortage_overrule(shortages, PAPI_OK);
+    if (status != PAPI_OK)
+        return status;
     if (recipe.formula)
         status = offer_formula((struct definition){.code = code, .multiplier = 1, .divisor = 1},
                                recipe.formula, use, context);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/components.h"
+#include "platform/shortage.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -89,7 +90,8 @@ static int find_in_component(const char *name, int component, struct native **fo
     native->event.name = memcpy(native + 1, name, size);
     native->component = component;
     native->owner = component_at(component);
-    int status = native->owner->resolve(&native->event);
+    unsigned shortages = shortage_count();
+    int status = shortage_overrule(shortages, native->owner->resolve(&native->event));
     if (status == PAPI_OK)
         status = enroll(native, found);
     if (status != PAPI_OK || *found != native)
@@ -170,17 +172,28 @@ struct listing {
     int component;
     struct native *parent;
     struct native **end;
+    bool is_partial; /* for lack of descriptors or memory */
 };
+
+static bool succeeds(struct listing *listing, int status)
+{
+    listing->is_partial |= status == PAPI_ECOUNT || status == PAPI_ENOMEM;
+    return status == PAPI_OK;
+}
 
 static void list_if_it_opens(const char *name, void *context)
 {
     struct listing *listing = context;
     struct native *native;
 
-    if (find_in_component(name, listing->component, &native) != PAPI_OK || native->is_listed)
+    if (!succeeds(listing, find_in_component(name, listing->component, &native)) ||
+        native->is_listed)
         return;
     bool heads_family = native->event.needs_mask && !listing->parent;
-    if (heads_family ? !native_first_mask(native) : native_try(native) != PAPI_OK)
+    bool opens =
+        heads_family ? native_first_mask(native) != NULL : succeeds(listing, native_try(native));
+    listing->is_partial |= heads_family && !native->masks_are_listed;
+    if (!opens)
         return;
     native->is_listed = true;
     native->parent = listing->parent;
@@ -188,20 +201,28 @@ static void list_if_it_opens(const char *name, void *context)
     listing->end = &native->next;
 }
 
-struct native *native_first_listed(int component)
+/* Returns whether the list is whole, and so may be kept. */
+static bool list_anew(int component, struct native *parent, struct native **first)
 {
-    struct native **first = &natives.listings[component].first;
-    struct listing listing = {component, NULL, first};
+    struct listing listing = {component, parent, first, false};
+    unsigned shortages = shortage_count();
 
-    if (natives.listings[component].is_listed && component == 0)
-        return *first;
     for (struct native *native; (native = *first); native->next = NULL) {
         native->is_listed = false;
         *first = native->next;
     }
     if (component_at(component)->list)
-        component_at(component)->list(NULL, list_if_it_opens, &listing);
-    natives.listings[component].is_listed = true;
+        component_at(component)->list(parent ? parent->event.name : NULL, list_if_it_opens,
+                                      &listing);
+    return !listing.is_partial && shortage_count() == shortages;
+}
+
+struct native *native_first_listed(int component)
+{
+    struct native **first = &natives.listings[component].first;
+
+    if (!natives.listings[component].is_listed || component != 0)
+        natives.listings[component].is_listed = list_anew(component, NULL, first);
     return *first;
 }
 
@@ -213,11 +234,8 @@ void native_list_once(int component)
 
 struct native *native_first_mask(struct native *parent)
 {
-    struct listing listing = {parent->component, parent, &parent->first_mask};
-
     if (!parent->masks_are_listed)
-        component_at(parent->component)->list(parent->event.name, list_if_it_opens, &listing);
-    parent->masks_are_listed = true;
+        parent->masks_are_listed = list_anew(parent->component, parent, &parent->first_mask);
     return parent->first_mask;
 }
 

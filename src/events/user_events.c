@@ -5,6 +5,7 @@
 #include "events/preset_catalog.h"
 #include "events/presets.h"
 #include "perf/libpfm.h"
+#include "platform/shortage.h"
 
 #include <errno.h>
 #include <search.h>
@@ -192,9 +193,9 @@ static void read_line(struct reader *reader, char *text)
     if (line.type == LINE_DEFINITION && !reader->applies)
         return;
     struct user_event *event = line.name ? define(&line, reader->line_number) : NULL;
-    if (line.name && !event)
-        status = FAIL_NO_MEMORY();
-    if (status != PAPI_OK && event) {
+    if (line.name && !event) {
+        shortage_note(ENOMEM);
+    } else if (status != PAPI_OK && event) {
         reject(event);
     } else if (status != PAPI_OK && may_announce()) {
         blame_line(reader->line_number, status);
@@ -258,21 +259,27 @@ static bool check_nesting(struct user_event *event, int depth)
     return true;
 }
 
+static int refuse_file(int error)
+{
+    shortage_note(error);
+    return FAILF(PAPI_ESYS, "%s", strerror(error));
+}
+
 /* The size is not asked for, since the file may be a pipe. Pages left untouched cost nothing. */
 static int read_text(const char *path)
 {
     FILE *stream = fopen(path, "re");
 
     if (!stream)
-        return FAILF(PAPI_ESYS, "%s", strerror(errno));
+        return refuse_file(errno);
     file.text = malloc(MAX_FILE_SIZE + 1);
     size_t size = file.text ? fread(file.text, 1, MAX_FILE_SIZE + 1, stream) : 0;
     int error = ferror(stream) ? errno : 0;
     fclose(stream);
     if (!file.text || !(file.path = strdup(path)))
-        return FAIL_NO_MEMORY();
+        return refuse_file(ENOMEM);
     if (error)
-        return FAILF(PAPI_ESYS, "%s", strerror(error));
+        return refuse_file(error);
     if (size > MAX_FILE_SIZE)
         return FAILF(PAPI_EINVAL, "it is larger than %d MiB", MAX_USER_FILE_MIB);
     if (memchr(file.text, '\0', size))
@@ -282,18 +289,21 @@ static int read_text(const char *path)
 }
 
 /* Apart, so that other programs do not pay for the buffer's page of stack. */
-static NOINLINE void load_named_file(void)
+static NOINLINE int load_named_file(void)
 {
     char buffer[PATH_MAX];
     const char *path = environment_text(VARIABLE, buffer, sizeof buffer);
 
     if (!path)
-        return;
+        return PAPI_OK;
+    unsigned shortages = shortage_count();
     if (read_text(path) != PAPI_OK) {
+        if (shortage_count() != shortages)
+            return shortage_overrule(shortages, PAPI_OK);
         error_note_formatted("cannot read " VARIABLE " %.200s: %s", path, error_noted());
         file.failure = strdup(error_noted());
         announce(NULL);
-        return;
+        return PAPI_OK;
     }
     read_lines(file.text);
     for (int i = 0; i < file.count; i++)
@@ -301,13 +311,13 @@ static NOINLINE void load_named_file(void)
     for (int i = 0; i < PRESET_COUNT; i++)
         if (file.presets[i])
             check_nesting(file.presets[i], 0);
+    return shortage_overrule(shortages, PAPI_OK);
 }
 
-void user_events_load(void)
+int user_events_load(void)
 {
     /* A privileged program must not quote its caller's choice of file in messages. */
-    if (secure_getenv(VARIABLE))
-        load_named_file();
+    return secure_getenv(VARIABLE) ? load_named_file() : PAPI_OK;
 }
 
 void user_events_forget(void)

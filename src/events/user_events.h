@@ -17,8 +17,8 @@ struct user_event {
     struct user_expansion *expansion; /* one block, made on first use */
 };
 
-/* Mistakes go to stderr, and never fail the init. */
-void user_events_load(void);
+/* Mistakes go to stderr, and never fail the init. Only a shortage does. */
+int user_events_load(void);
 void user_events_forget(void);
 
 /* These give NULL if the file has no such definition. The code may be a preset's. */

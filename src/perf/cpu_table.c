@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include "base/text.h"
 #include "platform/cpu_identity.h"
+#include "platform/shortage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +57,7 @@ static int closeness(const char *text, const struct cpu_identity *cpu)
     return 0;
 }
 
-static const char *choose_table(void)
+static const char *choose_table(const struct cpu_identity *cpu)
 {
     const char *best = "";
     int best_closeness = 0;
@@ -65,7 +66,7 @@ static const char *choose_table(void)
         /* They stand together at the top, which spares a search of the rest. */
         for (const char *at = strstr(file->text, "\ncpu "); at && text_after(at, "\ncpu ");
              at = strchr(at + 1, '\n')) {
-            int fit = closeness(at + strlen("\ncpu "), cpu_identity());
+            int fit = closeness(at + strlen("\ncpu "), cpu);
             best = fit > best_closeness ? file->text : best;
             best_closeness = fit > best_closeness ? fit : best_closeness;
         }
@@ -76,9 +77,13 @@ static const char *own_table(void)
 {
     static _Atomic(const char *) table;
 
-    if (!table)
-        table = choose_table();
-    return table;
+    if (table)
+        return table;
+    unsigned shortages = shortage_count();
+    const char *chosen = choose_table(cpu_identity());
+    if (shortage_count() == shortages)
+        table = chosen;
+    return chosen;
 }
 
 /* The limit ends a circle of includes. */

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "platform/files.h"
+#include "platform/shortage.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,6 +125,8 @@ void pmu_list_events(const struct pmu *pmu, name_visitor *visit, void *context)
     }
     if (count >= 0)
         free(entries);
+    else
+        shortage_note(errno);
 }
 
 bool pmu_is_uncore(const struct pmu *pmu)
@@ -142,8 +144,6 @@ int pmu_list_cpus(const struct pmu *pmu, struct number_list *cpus)
              pmu_is_uncore(pmu) ? "cpumask" : "cpus");
     return tasks_read_cpu_list(path, cpus);
 }
-
-static struct core_pmus cores;
 
 static int by_type(const void *left, const void *right)
 {
@@ -168,37 +168,43 @@ static bool is_never_core(const char *name)
 static void keep_if_core(int devices, const char *name, void *context)
 {
     char path[NAME_MAX + sizeof "/cpus"];
+    struct core_pmus *cores = context;
 
-    (void)context;
-    if (cores.count == MAX_CORE_TYPES || is_never_core(name))
+    if (cores->count == MAX_CORE_TYPES || is_never_core(name))
         return;
     stpcpy(stpcpy(path, name), "/cpus");
     if (text_equal(name, "cpu") || faccessat(devices, path, F_OK, 0) == 0)
-        cores.count += load_pmu(name, &cores.each[cores.count]);
+        cores->count += load_pmu(name, &cores->each[cores->count]);
 }
 
-static void find_cores(void)
+static NOINLINE void find_cores(struct finding *finding, struct core_pmus *place)
 {
+    struct core_pmus cores = {0};
+    unsigned shortages = shortage_count();
     int saved_errno = errno;
 
-    visit_devices(keep_if_core, NULL);
+    visit_devices(keep_if_core, &cores);
     if (cores.count > 1)
         qsort(cores.each, (size_t)cores.count, sizeof *cores.each, by_type);
+    finding_keep(finding, shortages, place, &cores, sizeof cores);
     errno = saved_errno;
 }
 
 const struct core_pmus *core_pmus(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static const struct core_pmus none;
+    static struct core_pmus cores;
+    static struct finding finding;
 
-    pthread_once(&once, find_cores);
-    return &cores;
+    if (!finding.is_kept)
+        find_cores(&finding, &cores);
+    return finding.is_kept ? &cores : &none;
 }
 
 int core_pmu_of_type(unsigned type)
 {
     for (int i = 0; i < core_pmus()->count; i++)
-        if (cores.each[i].type == type)
+        if (core_pmus()->each[i].type == type)
             return i;
     return -1;
 }

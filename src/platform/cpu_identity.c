@@ -2,13 +2,11 @@
 
 #include "base/text.h"
 #include "platform/files.h"
+#include "platform/shortage.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-static struct cpu_identity identity;
 
 static int number_of(const char *cpuinfo, const char *key)
 {
@@ -27,8 +25,9 @@ static int power_generation(const char *cpuinfo, int stated)
     return !version || real == (stated == 9 ? POWER9 : POWER10) ? stated : 0;
 }
 
-static void identify(void)
+static struct cpu_identity identify(void)
 {
+    struct cpu_identity identity = {CPU_OTHER, 0, 0, 0};
     char cpuinfo[1024] = "";
     int saved_errno = errno;
 
@@ -51,12 +50,19 @@ static void identify(void)
         identity.family = power_generation(cpuinfo, (int)strtol(generation, NULL, 10));
     }
     errno = saved_errno;
+    return identity;
 }
 
 const struct cpu_identity *cpu_identity(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static const struct cpu_identity unknown;
+    static struct cpu_identity identity;
+    static struct finding finding;
 
-    pthread_once(&once, identify);
-    return &identity;
+    if (!finding.is_kept) {
+        unsigned shortages = shortage_count();
+        struct cpu_identity draft = identify();
+        finding_keep(&finding, shortages, &identity, &draft, sizeof draft);
+    }
+    return finding.is_kept ? &identity : &unknown;
 }

@@ -9,7 +9,7 @@ struct cpu_identity {
     int stepping;
 };
 
-/* That of the first CPU. It is found once, and safe from any thread. */
+/* That of the first CPU. It is found once, but is zeros during a shortage. Safe from any thread. */
 const struct cpu_identity *cpu_identity(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "platform/own_reads.h"
+#include "platform/shortage.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -23,7 +24,11 @@ void system_path(char rooted[PATH_MAX], const char *path)
 
 static int open_for_reading(const char *path)
 {
-    return (int)arch_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC);
+    int fd = (int)arch_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        shortage_note(-fd);
+    return fd;
 }
 
 /* Apart, so that only a recorded machine pays for the buffer's page of stack. */
@@ -53,6 +58,8 @@ static bool read_and_close(int fd, char *buffer, size_t size)
     } while (got > 0);
     arch_syscall(SYS_close, fd, 0, 0);
     buffer[length] = '\0';
+    if (got < 0)
+        shortage_note((int)-got);
     return got == 0;
 }
 

@@ -184,7 +184,8 @@ int plan_choose_events(int set)
 {
     const char *text = getenv("PAPI_EVENTS");
     bool has_list = text && text[strspn(text, EVENT_SEPARATORS)];
-    char *list = has_list && strnlen(text, MAX_LIST_LENGTH) < MAX_LIST_LENGTH ? strdup(text) : NULL;
+    bool is_too_long = has_list && strnlen(text, MAX_LIST_LENGTH) == MAX_LIST_LENGTH;
+    char *list = has_list && !is_too_long ? strdup(text) : NULL;
 
     if (list)
         add_listed_events(set, list);
@@ -192,7 +193,9 @@ int plan_choose_events(int set)
     if (plan.event_count)
         return PAPI_OK;
     add_default_events(set);
-    if (has_list && !list)
+    if (has_list && !is_too_long && !list)
+        return FAIL(PAPI_ENOMEM, "memory ran out, so regions count the default events");
+    if (is_too_long)
         return FAILF(
             PAPI_EINVAL,
             "PAPI_EVENTS may have at most %d characters, so regions count the default events",
