@@ -1,15 +1,22 @@
 /* Takes the place of malloc in the whole process, so that libc's and jansson's blocks fail too. */
 #include "faults/injection.h"
+#include "support/sanitizers.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *block, size_t size);
-void __libc_free(void *block);
+#ifdef __SANITIZE_ADDRESS__
+#define REAL(name) __interceptor_##name
+#else
+#define REAL(name) __libc_##name
+#endif
+
+void *REAL(malloc)(size_t size);
+void *REAL(calloc)(size_t count, size_t size);
+void *REAL(realloc)(void *block, size_t size);
+void REAL(free)(void *block);
 
 static _Atomic long live_blocks;
 
@@ -18,46 +25,50 @@ long live_allocations(void)
     return live_blocks;
 }
 
-static bool is_refused(void)
+#ifndef __SANITIZE_THREAD__
+/* The loader allocates before any sanitizer has started. */
+UNSANITIZED static bool is_refused(void)
 {
-    if (!step_fails("an allocation"))
+    if (!injection || !step_fails("an allocation"))
         return false;
     errno = ENOMEM;
     return true;
 }
 
-static void *counted(void *block)
+UNSANITIZED static void *counted(void *block)
 {
     live_blocks += block != NULL;
     return block;
 }
 
-void *malloc(size_t size)
+UNSANITIZED void *malloc(size_t size)
 {
-    void *block = is_refused() ? NULL : counted(__libc_malloc(size));
+    void *block = is_refused() ? NULL : counted(REAL(malloc)(size));
 
-    return block ? memset(block, 0xa5, size) : NULL;
+    return block && injection ? memset(block, 0xa5, size) : block;
 }
 
-void *calloc(size_t count, size_t size)
+UNSANITIZED void *calloc(size_t nmemb, size_t size)
 {
-    return is_refused() ? NULL : counted(__libc_calloc(count, size));
+    return is_refused() ? NULL : counted(REAL(calloc)(nmemb, size));
 }
 
-void *realloc(void *block, size_t size)
+UNSANITIZED void *realloc(void *ptr, size_t size)
 {
-    if (!block)
+    if (!ptr)
         return malloc(size);
     live_blocks -= size == 0;
-    return size && is_refused() ? NULL : __libc_realloc(block, size);
+    return size && is_refused() ? NULL : REAL(realloc)(ptr, size);
 }
 
-/* A later use of the block then finds wild pointers. */
-void free(void *block)
+/* A later use of the block then finds null pointers. */
+UNSANITIZED void free(void *ptr)
 {
-    if (!block)
+    if (!ptr)
         return;
     live_blocks--;
-    explicit_bzero(block, malloc_usable_size(block));
-    __libc_free(block);
+    if (injection)
+        explicit_bzero(ptr, malloc_usable_size(ptr));
+    REAL(free)(ptr);
 }
+#endif

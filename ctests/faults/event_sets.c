@@ -130,9 +130,11 @@ FAULT_TEST(counting_by_the_short_cuts)
 FAULT_TEST(counting_with_other_components)
 {
     need_component("io");
+    need_component("net");
     need_io_accounting();
     set = new_set(EVENTS(FAULTS));
     add("io:::rchar");
+    add("net:::lo:rx:bytes");
     measure(counts_in_every_way);
     end_set();
 }

@@ -21,13 +21,14 @@ struct holdings {
 static struct shared {
     struct injection injection;
     struct holdings without_fault;
+    bool has_checked_holdings;
 } * shared;
 
 struct injection *injection;
 
 bool step_fails(const char *kind)
 {
-    if (!injection || !injection->is_armed)
+    if (!injection->is_armed)
         return false;
     if (++injection->steps != injection->failing_step)
         return injection->struck && injection->persists;
@@ -80,10 +81,13 @@ static long count_lines(const char *path, const char *part, const char *other_pa
     return count;
 }
 
-static void check_holdings(void)
+void check_holdings(void)
 {
     const struct holdings *allowed = &shared->without_fault;
 
+    if (shared->has_checked_holdings)
+        return;
+    shared->has_checked_holdings = true;
     /* A thread keeps the text of its last error. */
     init_library();
     CHECK_ERROR(PAPI_event_code_to_name(PAPI_NATIVE_MASK | 99999, (char[PAPI_MAX_STR_LEN]){0}),
@@ -95,7 +99,11 @@ static void check_holdings(void)
                             .timers = count_lines("/proc/self/timers", "ID:", NULL)};
     if (!injection->failing_step)
         shared->without_fault = held;
-    CHECK_RANGE(held.blocks, 0, allowed->blocks);
+    /* Its strdup goes past the count, and its own check is the better one. */
+    if (has_address_sanitizer())
+        look_for_leaks();
+    else
+        CHECK_RANGE(held.blocks, 0, allowed->blocks);
     CHECK_RANGE(held.descriptors, 0, allowed->descriptors);
     CHECK_RANGE(held.mappings, 0, allowed->mappings);
     CHECK_RANGE(held.timers, 0, allowed->timers);
@@ -109,9 +117,9 @@ static _Noreturn void blame_the_fault(int status)
     if (test_outcome->verdict == VERDICT_SKIP)
         _exit(EXIT_SUCCESS);
     test_outcome->verdict = VERDICT_FAIL;
-    snprintf(reason + length, sizeof test_outcome->reason - length, "%s (FAULT=%ld: %s%s)",
-             WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "", injection->failing_step,
-             injection->struck ? injection->struck : "none",
+    snprintf(reason + length, sizeof test_outcome->reason - length, "%.50s (FAULT=%ld: %s%s)",
+             WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : test_outcome->sanitizer_report,
+             injection->failing_step, injection->struck ? injection->struck : "none",
              injection->persists ? ", and all that follow" : "");
     _exit(EXIT_FAILURE);
 }
@@ -123,6 +131,7 @@ static bool run_trial(void (*scenario)(void), long failing_step, bool persists)
     int status;
 
     *injection = (struct injection){.failing_step = failing_step, .persists = persists};
+    shared->has_checked_holdings = false;
     pid_t child = fork();
     if (child == 0) {
         scenario();
@@ -132,7 +141,7 @@ static bool run_trial(void (*scenario)(void), long failing_step, bool persists)
     /* This process allocates nothing meanwhile, so it takes none of the child's steps. */
     CHECK_EQ(waitpid(child, &status, 0), child);
     injection->is_armed = false;
-    if (!WIFEXITED(status) || WEXITSTATUS(status) != REACHED_END)
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != REACHED_END || *test_outcome->sanitizer_report)
         blame_the_fault(status);
     return injection->struck;
 }
@@ -155,6 +164,7 @@ void fail_each_step(void (*scenario)(void))
     const char *only = getenv("FAULT");
     long step = only ? strtol(only, NULL, 10) : 1;
 
+    need_no_thread_sanitizer("ThreadSanitizer needs its own malloc");
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(shared != MAP_FAILED);
     injection = &shared->injection;

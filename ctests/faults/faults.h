@@ -14,6 +14,9 @@
 /* After the scenario and a shutdown, the process may hold no more than it does with no fault. */
 void fail_each_step(void (*scenario)(void));
 
+/* Makes that check earlier, for a scenario that runs in a child. */
+void check_holdings(void);
+
 #define FAULT_TEST(name)                                                                           \
     static void name(void);                                                                        \
     TEST(name)                                                                                     \

@@ -1,6 +1,7 @@
 /*
- * A seccomp filter hands system calls to a thread of the test, which fails them or lets them go on.
- * So it sees those that the library makes by inline instruction, in the very build that is shipped.
+ * A seccomp filter hands system calls to another process of the test, which fails them or lets them
+ * go on. So it sees those that the library makes by inline instruction, in the very build that is
+ * shipped.
  */
 #include "faults/injection.h"
 #include "support/test.h"
@@ -8,7 +9,9 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -40,8 +43,10 @@ static const struct call {
     {"the start of a thread", SYS_clone3, EAGAIN},
 };
 
-static sem_t has_listener;
-static int listener;
+struct handover {
+    sem_t is_done;
+    int listener;
+};
 
 /* Plain memory is failed in malloc, which would only find another way. Notices must get out. */
 static bool is_spared(const struct seccomp_data *made)
@@ -60,11 +65,13 @@ static int error_for(const struct seccomp_data *made)
 }
 
 /* Either ioctl fails if a signal has interrupted the call, which then comes again. */
-static void answer_calls(void *unused)
+static int answer_calls(void *shared)
 {
-    (void)unused;
-    sem_wait(&has_listener);
-    for (;;) {
+    struct handover *handover = shared;
+
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sem_wait(&handover->is_done);
+    for (int listener = handover->listener;;) {
         struct seccomp_notif request = {0};
         if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
             continue;
@@ -74,6 +81,7 @@ static void answer_calls(void *unused)
                                             .flags = error ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE};
         ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
     }
+    return 0;
 }
 
 /* Linux 5.7 brought this flag, and has all that is needed here. Older kernels refuse it. */
@@ -95,12 +103,17 @@ static int install_filter(void)
                         &(struct sock_fprog){LENGTH(steps), steps});
 }
 
-/* The answering thread starts first, and so stays outside the filter. */
+/* The process that answers starts first, and so stays outside the filter. */
 void intercept_system_calls(void)
 {
-    CHECK_OK(sem_init(&has_listener, 0, 0));
-    start_thread(answer_calls, NULL);
-    if ((listener = install_filter()) < 0)
+    static _Alignas(16) char stack[1 << 16];
+    struct handover *handover =
+        mmap(NULL, sizeof *handover, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(handover != MAP_FAILED);
+    CHECK_OK(sem_init(&handover->is_done, true, 0));
+    if (clone(answer_calls, stack + sizeof stack, CLONE_FILES | SIGCHLD, handover) < 0 ||
+        (handover->listener = install_filter()) < 0)
         SKIP("the kernel cannot hand system calls to a seccomp listener");
-    sem_post(&has_listener);
+    sem_post(&handover->is_done);
 }

@@ -317,7 +317,7 @@ static void describe(int handle, struct model_set *set)
 
     AGREE(PAPI_num_events(handle), set ? set->size : PAPI_ENOEVST);
     AGREE(PAPI_get_eventset_component(handle),
-          model_may_read(set) ? model_may_read(set) : set->component);
+          set && !model_may_read(set) ? set->component : model_may_read(set));
     AGREE(PAPI_state(handle, &state), set ? PAPI_OK : PAPI_ENOEVST);
     AGREE(PAPI_list_events(handle, codes, &count), set ? PAPI_OK : PAPI_ENOEVST);
     CHECK_EQ(PAPI_get_multiplex(handle), set && set->multiplexes);
