@@ -145,7 +145,7 @@ int papi_sde_register_counter(papi_handle_t handle, const char *name, int mode, 
 /**
  * Publishes a function as an event. Each start, read and reset calls it with argument, on the
  * client's thread. It gives the value or, for a double or float, its bytes copied to the beginning
- * of the long long. It must not publish or withdraw events. mode and type are as for
+ * of the long long. It must not publish, describe or withdraw events. mode and type are as for
  * papi_sde_register_counter.
  */
 int papi_sde_register_counter_cb(papi_handle_t handle, const char *name, int mode, int type,
@@ -160,7 +160,8 @@ int papi_sde_unregister_counter(papi_handle_t handle, const char *name);
 int papi_sde_describe_counter(papi_handle_t handle, const char *name, const char *text);
 /**
  * Makes an event, or a group, part of a group: a further event that is the PAPI_SDE_SUM,
- * PAPI_SDE_MAX or PAPI_SDE_MIN of its members. The first call for a group creates it.
+ * PAPI_SDE_MAX or PAPI_SDE_MIN of its members. The first call for a group creates it. A member
+ * stays one for good, even if it or the group is withdrawn and published again.
  */
 int papi_sde_add_counter_to_group(papi_handle_t handle, const char *name, const char *group,
                                   uint32_t operation);

@@ -107,9 +107,11 @@ static int read_event(struct counters *counters, struct reading *reading)
 static void rebase(struct counters *counters)
 {
     const struct sde_group *group = (struct sde_group *)counters;
+    int saved_errno = errno;
 
     if (group->baselines && source_of(group->event))
         sde->rebase(source_of(group->event), group->baselines);
+    errno = saved_errno;
 }
 
 static int restart_period(struct counters *counters, int member)

@@ -12,8 +12,9 @@ atomic_int sde_clients;
 static bool is_same(const struct publication *left, const struct publication *right)
 {
     return left->source == right->source && left->kind == right->kind &&
-           left->type == right->type && left->pointer == right->pointer &&
-           left->callback == right->callback && left->item_size == right->item_size;
+           left->type == right->type && left->is_writable == right->is_writable &&
+           left->pointer == right->pointer && left->callback == right->callback &&
+           left->item_size == right->item_size && left->compare == right->compare;
 }
 
 int publish(struct library *library, const char *name, const char *suffix,
@@ -42,6 +43,9 @@ int publish(struct library *library, const char *name, const char *suffix,
     record->publisher = getpid();
     record->offset = changes_kind || is_group ? 0 : record->final;
     record->exported = changes_kind ? 0 : record->final;
+    /* A client's period goes on, as the total does. */
+    if (record->alarm_period)
+        record->alarm_at = wrapping_difference(record->alarm_at, record->count);
     record->count = 0;
     record->kind = publication.kind;
     record->source = publication.source;
@@ -73,7 +77,7 @@ static void take_last_reading(struct sde_event *event)
     event->kind = kind;
 }
 
-void withdraw(struct sde_event *event)
+static void withdraw(struct sde_event *event)
 {
     if (event->source == WITHDRAWN)
         return;
@@ -93,20 +97,23 @@ static bool is_part_of(const struct sde_event *event, const struct sde_event *re
            event->as.pointer == recorder;
 }
 
+void withdraw_with_parts(struct sde_event *event)
+{
+    for (struct sde_event *part = event->library->first; event->source == RECORDER && part;
+         part = part->next_in_library)
+        if (is_part_of(part, event))
+            withdraw_with_parts(part);
+    export_event(event);
+    withdraw(event);
+}
+
 int papi_sde_unregister_counter(papi_handle_t handle, const char *name)
 {
     registry_lock();
     struct sde_event *event = registry_published(handle, name);
     if (!event)
         return registry_unlock(sde_fail(SDE_EINVAL, name, "there is no such event to withdraw"));
-    for (struct sde_event *part = event->library->first; event->source == RECORDER && part;
-         part = part->next_in_library)
-        if (is_part_of(part, event)) {
-            export_event(part);
-            withdraw(part);
-        }
-    export_event(event);
-    withdraw(event);
+    withdraw_with_parts(event);
     return registry_unlock(SDE_OK);
 }
 

@@ -14,7 +14,7 @@ int publish(struct library *library, const char *name, const char *suffix,
 int publish_handle(struct library *library, const char *name, struct publication publication,
                    void **handle);
 
-/* Needs the lock. */
-void withdraw(struct sde_event *event);
+/* Needs the lock. A recorder takes its count and its quantiles along. */
+void withdraw_with_parts(struct sde_event *event);
 
 #endif

@@ -35,7 +35,7 @@ int papi_sde_create_recorder(papi_handle_t handle, const char *name, size_t size
     registry_lock();
     int status = publish(handle, name, "", publication, &event);
     if (status == SDE_OK && (status = publish_parts(event, name)) != SDE_OK)
-        withdraw(event);
+        withdraw_with_parts(event);
     if (recorder)
         *recorder = status == SDE_OK ? event : NULL;
     return registry_unlock(status);

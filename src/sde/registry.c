@@ -3,18 +3,16 @@
 #include "base/notice.h"
 #include "base/text.h"
 
-#include <errno.h>
-
 enum { BUCKETS = 1 << 16 };
 
 int _sde_be_verbose, _sde_debug;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int saved_errno;
-static struct library *libraries;
 
 /* Lists only grow, and a record is complete before it joins one, so readers need no lock. */
 static _Atomic(struct sde_event *) buckets[BUCKETS], first, *end = &first;
+static _Atomic(struct library *) libraries;
 static int event_count;
 
 void registry_lock(void)
@@ -131,6 +129,15 @@ int registry_record(struct library *library, const char *name, const char *suffi
     return SDE_OK;
 }
 
+static struct library *find_library(const char *name)
+{
+    struct library *found = libraries;
+
+    while (found && text_compare_unspaced(found->name, name, false) != 0)
+        found = found->next;
+    return found;
+}
+
 papi_handle_t papi_sde_init(const char *library)
 {
     if (!library || !library[strspn(library, BLANKS)] ||
@@ -138,10 +145,12 @@ papi_handle_t papi_sde_init(const char *library)
         sde_fail(SDE_EINVAL, NULL, "a library needs a name of less than 1000 characters");
         return NULL;
     }
+    /* A callback may ask, while a withdrawal holds the lock and waits for it. */
+    struct library *found = find_library(library);
+    if (found)
+        return found;
     registry_lock();
-    struct library *found = libraries;
-    while (found && text_compare_unspaced(found->name, library, false) != 0)
-        found = found->next;
+    found = find_library(library);
     if (!found && (found = calloc(1, sizeof *found + strlen(library) + 1))) {
         memcpy(found->name, library, strlen(library));
         found->end = &found->first;

@@ -52,6 +52,25 @@ TEST(a_recorder_without_an_order_has_no_quantiles)
     CHECK_EQ(count_listed("sde", "", &matches), 0);
 }
 
+TEST(a_recorder_cannot_change_its_order)
+{
+    CHECK_OK(papi_sde_create_recorder(producer(), "r", sizeof(int), papi_sde_compare_int, NULL));
+    CHECK_OK(papi_sde_create_recorder(producer(), "r", sizeof(int), papi_sde_compare_int, NULL));
+    CHECK_EQ(papi_sde_create_recorder(producer(), "r", sizeof(float), papi_sde_compare_float, NULL),
+             SDE_EINVAL);
+}
+
+TEST(a_recorder_that_is_refused_leaves_no_parts_behind)
+{
+    int matches;
+
+    created("r:MED", PAPI_SDE_DELTA);
+    CHECK_EQ(papi_sde_create_recorder(producer(), "r", sizeof(int), papi_sde_compare_int, NULL),
+             SDE_EINVAL);
+    CHECK_EQ(count_listed("sde", SDE("r:MED"), &matches), 1);
+    CHECK_EQ(matches, 1);
+}
+
 TEST(comparisons_do_not_overflow)
 {
     CHECK_EQ(papi_sde_compare_long_long(&(long long){LLONG_MIN}, &(long long){1}), -1);

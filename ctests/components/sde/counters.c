@@ -82,6 +82,39 @@ TEST(callbacks_are_called_with_their_argument)
     CHECK(errno == 0 && values[0] == 10 && real_of(values[1]) == 4.5);
 }
 
+TEST(a_callback_within_a_maximum_leaves_errno_alone)
+{
+    long long number = 4, sum = 0;
+
+    CHECK_OK(papi_sde_register_counter_cb(producer(), "twice", PAPI_SDE_DELTA, PAPI_SDE_long_long,
+                                          twice, &number));
+    CHECK_OK(papi_sde_add_counter_to_group(producer(), "twice", "max", PAPI_SDE_MAX));
+    int set = new_set(EVENTS(SDE("max")));
+    errno = 0;
+    CHECK(PAPI_start(set) == PAPI_OK && errno == 0);
+    CHECK(PAPI_reset(set) == PAPI_OK && errno == 0);
+    number += 3;
+    CHECK(PAPI_accum(set, &sum) == PAPI_OK && errno == 0);
+    CHECK_EQ(sum, 6);
+}
+
+static long long has_counter(void *name)
+{
+    return papi_sde_get_counter_handle(papi_sde_init("lib"), name) != NULL;
+}
+
+TEST(a_callback_may_look_up_its_library_during_the_last_reading)
+{
+    static char name[] = "work";
+
+    CHECK_OK(papi_sde_register_counter_cb(producer(), "has", PAPI_SDE_DELTA, PAPI_SDE_long_long,
+                                          has_counter, name));
+    int set = started_set(EVENTS(SDE("has")));
+    created(name, PAPI_SDE_DELTA);
+    CHECK_OK(papi_sde_unregister_counter(producer(), "has"));
+    CHECK_EQ(read_first(set), 1);
+}
+
 TEST(only_writable_variables_are_written)
 {
     static int knob = 1, fixed = 2;
@@ -194,6 +227,23 @@ TEST(a_created_counter_overflows_at_once_at_each_threshold)
     CHECK(values[0] == 1050 && samples.by_position[0] == 10);
 }
 
+TEST(overflows_keep_their_pace_when_a_counter_is_created_again)
+{
+    void *counter = created("work", PAPI_SDE_DELTA);
+    int set = sampled_set(EVENTS(SDE("work")), 100, 0);
+
+    CHECK_OK(PAPI_start(set));
+    for (int i = 1; i <= 1000; i++) {
+        papi_sde_inc_counter(counter, 1);
+        take_deferred_signals();
+        CHECK_EQ(samples.total, i / 100);
+        if (i % 230 == 0) {
+            CHECK_OK(papi_sde_shutdown(producer()));
+            counter = created("work", PAPI_SDE_DELTA);
+        }
+    }
+}
+
 TEST(a_variable_overflows_by_polling)
 {
     static volatile long long work;
@@ -219,6 +269,8 @@ TEST(bad_arguments_are_refused_and_harm_nothing)
     publish("one", PAPI_SDE_INSTANT, PAPI_SDE_long_long, &first);
     publish("one", PAPI_SDE_INSTANT, PAPI_SDE_long_long, &first);
     CHECK_EQ(papi_sde_register_counter(handle, "one", PAPI_SDE_INSTANT, 0, &second), SDE_EINVAL);
+    CHECK_EQ(papi_sde_register_counter(handle, "one", PAPI_SDE_INSTANT | PAPI_SDE_RW, 0, &first),
+             SDE_EINVAL);
     CHECK_EQ(papi_sde_register_counter(handle, "two", 0, 9, &second), SDE_EINVAL);
     CHECK_EQ(papi_sde_register_counter(handle, "two", 0, 0, NULL), SDE_EINVAL);
     CHECK_EQ(papi_sde_register_counter(handle, NULL, 0, 0, &second), SDE_EINVAL);
