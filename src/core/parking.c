@@ -7,10 +7,20 @@
 
 atomic_int parking_vetoes;
 
+/* A parked start recovers nothing. Only the backend's groups are worth that. */
+static bool must_recover(const struct eventset *set)
+{
+    for (int i = 0; i < set->group_count; i++)
+        if (set->groups[i].component != 0 && set->groups[i].counters->ops->recover)
+            return true;
+    return false;
+}
+
 bool parking_suits(const struct eventset *set)
 {
     return set->was_started && settings.allow_parking && set->component == 0 &&
-           scope_is_caller_alone(&set->options) && !set->ticker.signal && !set->reminder.signal;
+           scope_is_caller_alone(&set->options) && !set->ticker.signal && !set->reminder.signal &&
+           !must_recover(set);
 }
 
 void parking_clear_thread(const struct thread *thread)

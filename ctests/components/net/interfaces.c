@@ -149,6 +149,20 @@ TEST(counters_that_begin_anew_give_an_error_and_not_a_negative_count)
     CHECK_EQ(value, 0);
 }
 
+TEST(counters_that_begin_anew_while_the_set_is_stopped_harm_nothing)
+{
+    long long values[2];
+
+    use_table();
+    int set = new_set(EVENTS(FAULTS, "net:::eth0:rx:bytes"));
+    restart_often(set);
+    change_tree(TABLE ROW("eth0"), 3LL);
+    CHECK_OK(PAPI_start(set));
+    change_tree(TABLE ROW("eth0"), 10LL);
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK_EQ(values[1], 7);
+}
+
 TEST(wrong_names_and_a_missing_table_are_explained)
 {
     use_table();
