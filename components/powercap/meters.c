@@ -20,7 +20,7 @@ struct meter {
     int64_t turn_ns;        /* the least time for a whole turn */
     _Atomic uint64_t total; /* its remainder is what the file last showed */
     _Atomic int64_t seen_ns;
-    atomic_uint gaps;
+    _Atomic int64_t gap_ns; /* when it was last seen before its latest gap */
     atomic_int users;
     char path[];
 };
@@ -48,14 +48,16 @@ bool meter_read(struct meter *meter, uint64_t *microjoules)
         if (atomic_compare_exchange_strong(&meter->total, &total, *microjoules))
             break;
     }
-    int64_t now = clock_ns(CLOCK_MONOTONIC);
-    meter->gaps += now - atomic_exchange(&meter->seen_ns, now) > meter->turn_ns;
+    int64_t now = clock_ns(CLOCK_MONOTONIC), seen = meter->seen_ns;
+    if (now - seen > meter->turn_ns)
+        meter->gap_ns = seen;
+    meter->seen_ns = now;
     return true;
 }
 
-unsigned meter_gaps(const struct meter *meter)
+bool meter_had_gap(const struct meter *meter, int64_t since_ns)
 {
-    return meter->gaps;
+    return meter->gap_ns >= since_ns;
 }
 
 /* Returns how long the next look may wait. */

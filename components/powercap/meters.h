@@ -17,7 +17,7 @@ void meter_release(struct meter *meter, bool in_forked_child);
 /* Safe in signal handlers. */
 bool meter_read(struct meter *meter, uint64_t *microjoules);
 
-/* Changes whenever the meter was unreadable for so long that it may have made a whole turn. */
-unsigned meter_gaps(const struct meter *meter);
+/* Whether, after that time of CLOCK_MONOTONIC, it went unread for what may be a whole turn. */
+bool meter_had_gap(const struct meter *meter, int64_t since_ns);
 
 #endif

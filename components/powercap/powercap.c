@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "component/component.h"
 #include "meters.h"
+#include "platform/clock.h"
 #include "platform/files.h"
 
 #include <dirent.h>
@@ -26,8 +27,7 @@ struct zone {
 struct zone_group {
     struct counters base;
     struct meter *meter;
-    atomic_bool has_begun;
-    atomic_uint gaps; /* the meter's, at the first reading since the start */
+    _Atomic int64_t started_ns;
 };
 
 /* Parses "N", or "N" SEPARATOR "N". */
@@ -144,9 +144,7 @@ static int read_zone(struct counters *counters, struct reading *reading)
     reading->enabled = reading->running = 0;
     if (!meter_read(group->meter, reading->values))
         return FAIL(PAPI_ESYS, "a powercap zone's energy_uj can no longer be read");
-    if (!atomic_exchange(&group->has_begun, true))
-        group->gaps = meter_gaps(group->meter);
-    if (group->gaps != meter_gaps(group->meter))
+    if (meter_had_gap(group->meter, group->started_ns))
         return FAIL(PAPI_ECLOST, "an energy meter went unread for so long that it may have wrapped "
                                  "unseen; it has no value until the next start");
     return PAPI_OK;
@@ -154,7 +152,7 @@ static int read_zone(struct counters *counters, struct reading *reading)
 
 static void recover(struct counters *counters)
 {
-    ((struct zone_group *)counters)->has_begun = false;
+    ((struct zone_group *)counters)->started_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
 static void close_zone(struct counters *counters, bool in_forked_child)
@@ -195,6 +193,7 @@ const struct component powercap_component = {
     .name = "powercap",
     .description = "The energy of each package and its parts",
     .ignores_targets = true,
+    .starts_thread = true,
     .probe = probe,
     .list = list,
     .resolve = resolve,

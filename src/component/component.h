@@ -129,6 +129,7 @@ struct component {
     int backend_rank;
     bool ignores_targets;  /* it counts a process or the machine: one group serves any scope */
     bool counts_processes; /* or else the core opens each thread */
+    bool starts_thread;    /* it runs a thread of its own while it has groups */
 
     /* Optional: whether it can work here. It runs at each need until it succeeds; a backend's, at
      * every init. */

@@ -9,7 +9,6 @@
 #include "core/scope.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* A callback may change its set, which only a visit can forbid. */
@@ -61,24 +60,70 @@ static int open_once(struct eventset *set)
     return status == PAPI_OK ? finish_layout(set) : status;
 }
 
-int groups_open(struct eventset *set)
+static void close_counters(const struct eventset *set, bool in_forked_child)
+{
+    for (int i = 0; i < set->group_count; i++)
+        set->groups[i].counters->ops->close(set->groups[i].counters, in_forked_child);
+    free(set->groups);
+}
+
+/* Places copies of the first entries in throwaway groups on the calling thread. Close the trial. */
+static int open_trial(const struct eventset *set, int count,
+                      bool (*is_wanted)(const struct entry *), struct eventset *trial)
+{
+    struct target caller = {.tid = gettid(), .cpu = -1, .domain = set->options.domain};
+    int status = PAPI_OK;
+
+    *trial = (struct eventset){
+        .options = set->options, .targets = {&caller, 1}, .rotates = set->rotates};
+    for (int i = 0; i < count && status == PAPI_OK; i++) {
+        struct entry copy = set->entries[i];
+        if (!is_wanted || is_wanted(&copy))
+            status = placement_add(trial, &copy);
+    }
+    trial->targets = (struct targets){0};
+    return status;
+}
+
+static bool starts_thread(const struct entry *entry)
+{
+    for (int i = 0; i < entry->definition.term_count; i++)
+        if (entry->definition.terms[i]->owner->starts_thread)
+            return true;
+    return false;
+}
+
+/* A thread born meanwhile has inherited all of the events, some or none: there is no telling. */
+static int open_inherited(struct eventset *set)
 {
     enum { ATTEMPTS = 100 };
+    struct eventset ahead;
+    /* So a component's own thread is started first, and kept through the attempts. */
+    int status = open_trial(set, set->entry_count, starts_thread, &ahead);
 
+    for (int attempt = 1; status == PAPI_OK; attempt++) {
+        status = open_once(set);
+        if (!scope_has_changed(set))
+            break;
+        status =
+            attempt < ATTEMPTS
+                ? PAPI_OK
+                : FAIL(
+                      PAPI_ECLOST,
+                      "the process keeps starting and ending threads; try again when it is calmer");
+    }
+    close_counters(&ahead, false);
+    return status;
+}
+
+int groups_open(struct eventset *set)
+{
     if (groups_are_open(set))
         return PAPI_OK;
     int status = thread_register();
     if (status != PAPI_OK)
         return status;
-    /* A thread born meanwhile has inherited all of the events, some or none: there is no telling.
-     */
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        status = open_once(set);
-        if (!scope_has_changed(set))
-            break;
-        status = FAIL(PAPI_ECLOST,
-                      "the process keeps starting and ending threads; try again when it is calmer");
-    }
+    status = scope_inherits(&set->options) ? open_inherited(set) : open_once(set);
     if (status != PAPI_OK)
         groups_close(set);
     return status;
@@ -106,41 +151,16 @@ int groups_restore(struct eventset *set, int status)
     return FAILF(status, "%s", cause);
 }
 
-static void close_counters(const struct eventset *set, bool in_forked_child)
-{
-    for (int i = 0; i < set->group_count; i++)
-        set->groups[i].counters->ops->close(set->groups[i].counters, in_forked_child);
-    free(set->groups);
-}
-
-/* Places all the entries, the new one too, in throwaway groups on the calling thread. */
-static int try_with_entry(const struct eventset *set)
-{
-    size_t size = (size_t)(set->entry_count + 1) * sizeof *set->entries;
-    struct target caller = {.tid = gettid(), .cpu = -1, .domain = set->options.domain};
-    struct eventset trial = {.entries = malloc(size),
-                             .options = set->options,
-                             .targets = {&caller, 1},
-                             .rotates = set->rotates};
-    int status = trial.entries ? PAPI_OK : FAIL_NO_MEMORY();
-
-    if (trial.entries)
-        memcpy(trial.entries, set->entries, size);
-    for (int i = 0; i <= set->entry_count && status == PAPI_OK; i++)
-        status = placement_add(&trial, &trial.entries[i]);
-    close_counters(&trial, false);
-    free(trial.entries);
-    return status;
-}
-
 /*
  * Children that have inherited a group would make reads fail if it grew. Opening it anew lets go of
  * them, so an event that cannot join is found out first.
  */
 static int reopen_with_entry(struct eventset *set)
 {
-    int status = set->group_count ? try_with_entry(set) : PAPI_OK;
+    struct eventset trial;
+    int status = open_trial(set, set->group_count ? set->entry_count + 1 : 0, NULL, &trial);
 
+    close_counters(&trial, false);
     if (status != PAPI_OK)
         return status;
     groups_close(set);

@@ -170,6 +170,44 @@ TEST(the_watching_thread_lasts_only_while_a_zone_is_in_a_set)
     CHECK_EQ(count_threads(), with_watcher - 1);
 }
 
+static void fault_and_use_energy(long long pages)
+{
+    touch_pages(pages);
+    show_energy("0", 1000 + pages);
+}
+
+/* The watching thread is born among the events of the set. */
+static void count_with_option(int name, PAPI_option_t *option, int set)
+{
+    long long values[3];
+
+    CHECK_OK(PAPI_assign_eventset_component(set, 0));
+    if (PAPI_set_opt(name, option) != PAPI_OK)
+        SKIP("the backend counts only single threads");
+    CHECK_OK(PAPI_add_named_event(set, FAULTS));
+    CHECK_OK(PAPI_add_named_event(set, PACKAGE));
+    CHECK_OK(PAPI_add_named_event(set, MINOR_FAULTS));
+    count_work(set, fault_and_use_energy, 500, values);
+    CHECK_FAULTS(values[0], 500);
+    CHECK_EQ(values[1], 500);
+    CHECK_FAULTS(values[2], 500);
+}
+
+TEST(a_zone_can_join_a_set_that_counts_the_process)
+{
+    use_zones(highest);
+    int set = empty_set();
+    PAPI_option_t option = {.granularity = {.eventset = set, .granularity = PAPI_GRN_PROC}};
+    count_with_option(PAPI_GRANUL, &option, set);
+}
+
+TEST(a_zone_can_join_a_set_that_follows_children)
+{
+    use_zones(highest);
+    int set = empty_set();
+    count_with_option(PAPI_INHERIT, &(PAPI_option_t){.inherit = {set, PAPI_INHERIT_ALL}}, set);
+}
+
 TEST(it_says_why_it_is_off_without_zones)
 {
     use_tree(EVENTS(FOLDER "/enabled=1"));
