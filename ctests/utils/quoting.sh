@@ -16,6 +16,8 @@ csv_keeps_separators_and_quotes() {
 csv_holds_no_formula() {
     run "$scratch/quote" csv '=1+1' +1 -1 @A1 1-1
     expect_parsed csv "rows == [[\"'=1+1\", \"'+1\", \"'-1\", \"'@A1\", '1-1']]"
+    run "$scratch/quote" csv ' =1' '"=1' $'\t1' 'a;=1' 'a; @b;c'
+    expect_parsed csv "rows == [[\"' =1\", '\\'\"=1', \"'\\t1\", \"a;'=1\", \"a;' @b;c\"]]"
 }
 
 xml_keeps_markup_and_line_breaks() {

@@ -4,6 +4,9 @@
 
 enum { PAGE_WIDTH = 80 };
 
+/* The ending of a noun after this number. */
+#define PLURAL(count) ((count) == 1 ? "" : "s")
+
 void print_rule(char character);
 
 /* A title between two double rules. */

@@ -9,30 +9,42 @@
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
-static bool looks_like_formula(const char *text)
+/* A spreadsheet may split at semicolons instead, so text after one is guarded too. */
+static bool starts_formula(const char *text, const char *at)
 {
-    return *text && strchr("=+-@\t\r", *text);
+    if (at != text && at[-1] != ';')
+        return false;
+    at += strspn(at, " \"");
+    return *at && strchr("=+-@\t\r", *at);
 }
 
-void print_csv_prose(const char *text)
+void print_csv_quoted(const char *text)
 {
-    if (!*text)
-        return;
-    fputs(looks_like_formula(text) ? "\"'" : "\"", stdout);
-    for (; *text; text++) {
-        if (*text == '"')
+    putchar('"');
+    for (const char *at = text; *at; at++) {
+        if (starts_formula(text, at))
+            putchar('\'');
+        if (*at == '"')
             putchar('"');
-        putchar(*text);
+        putchar(*at);
     }
     putchar('"');
 }
 
+void print_csv_prose(const char *text)
+{
+    if (*text)
+        print_csv_quoted(text);
+}
+
 void print_csv_word(const char *text)
 {
-    if (looks_like_formula(text) || strpbrk(text, ",\"\r\n"))
-        print_csv_prose(text);
-    else
-        fputs(text, stdout);
+    for (const char *at = text; *at; at++)
+        if (strchr(",\"\r\n", *at) || starts_formula(text, at)) {
+            print_csv_quoted(text);
+            return;
+        }
+    fputs(text, stdout);
 }
 
 /* Returns how many bytes of the text it used. */

@@ -2,11 +2,12 @@
 #ifndef TALLY_UTILS_QUOTING_H
 #define TALLY_UTILS_QUOTING_H
 
-/* In quotes if need be. Text that a spreadsheet would run as a formula gets an apostrophe first. */
-void print_csv_word(const char *text);
+/* Text that a spreadsheet would run as a formula gets an apostrophe first. */
+void print_csv_quoted(const char *text);
 
-/* The same, but in quotes unless it is empty. */
+/* The same, but with no quotes around an empty text, or around any that needs none. */
 void print_csv_prose(const char *text);
+void print_csv_word(const char *text);
 
 /* Prints ` name="text"`. What XML cannot hold becomes U+FFFD. */
 void print_xml_attribute(const char *name, const char *text);

@@ -2,8 +2,8 @@
 
 #include "../common/heap.h"
 #include "../common/json_output.h"
+#include "base/text.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +15,7 @@ static char *metric_key(const char *name, enum metric_kind kind)
 {
     char *key = formatted("%d %s", kind, name);
 
-    for (char *letter = key; *letter; letter++)
-        *letter = (char)toupper((unsigned char)*letter);
+    text_change_case(key, true);
     return key;
 }
 
@@ -241,7 +240,7 @@ static void take_context(struct call_tree *tree, const struct report_file *file)
     tree->host = (size_t)json_integer_value(json_object_get(tree->host_numbers, file->host));
     derivations_merge(&tree->carried, &file->derivations);
     json_object_foreach(file->metrics, name, metric)
-        remark(tree, name, json_string_value(json_object_get(metric, "note")));
+        remark(tree, name, json_text_at(metric, "note"));
 }
 
 void tree_add_file(struct call_tree *tree, const struct report_file *file)

@@ -12,23 +12,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *field(const json_t *finding, const char *key)
-{
-    return json_string_value(json_object_get(finding, key));
-}
-
 static void print_finding(const json_t *finding)
 {
     char lead[PAGE_WIDTH];
-    char *text = printable(field(finding, "finding"), PRINTABLE_WHOLE, NULL);
+    char *text = printable(json_text_at(finding, "finding"));
 
-    int indent =
-        snprintf(lead, sizeof lead, "%-8s%-15s", field(finding, "status"), field(finding, "topic"));
+    int indent = snprintf(lead, sizeof lead, "%-8s%-15s", json_text_at(finding, "status"),
+                          json_text_at(finding, "topic"));
     print_wrapped(lead, text);
     free(text);
     /* Not wrapped, so that a command can be copied. */
-    if (field(finding, "remedy"))
-        printf("%*s%s\n", indent, "remedy: ", field(finding, "remedy"));
+    if (json_text_at(finding, "remedy"))
+        printf("%*s%s\n", indent, "remedy: ", json_text_at(finding, "remedy"));
 }
 
 static bool diagnose(bool as_json)
@@ -38,7 +33,7 @@ static bool diagnose(bool as_json)
 
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        problems += strcmp(field(finding, "status"), "problem") == 0;
+        problems += strcmp(json_text_at(finding, "status"), "problem") == 0;
         if (!as_json)
             print_finding(finding);
     }

@@ -1,32 +1,18 @@
 /* A row for each region and metric, which suits pivot tables and data frames. */
+#include "../common/quoting.h"
 #include "figures.h"
 #include "printable.h"
 #include "report_formats.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-static bool starts_formula(const char *text)
-{
-    text += strspn(text, " \"");
-    return *text && strchr("=+-@", *text);
-}
-
-/* A spreadsheet may split at semicolons instead, so text after one is guarded too. */
 static void print_text_cell(const char *text)
 {
-    char *safe = printable(text, PRINTABLE_WHOLE, NULL);
+    char *safe = printable(text);
 
-    putchar('"');
-    for (const char *next = safe; *next; next++) {
-        if ((next == safe || next[-1] == ';') && starts_formula(next))
-            putchar('\'');
-        if (*next == '"')
-            putchar('"');
-        putchar(*next);
-    }
-    fputs("\",", stdout);
+    print_csv_quoted(safe);
+    putchar(',');
     free(safe);
 }
 

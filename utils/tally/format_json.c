@@ -14,24 +14,11 @@ static const char *const kind_names[] = {[KIND_COUNT] = "count",
                                          [KIND_INSTANT] = "instant",
                                          [KIND_DERIVED] = "derived"};
 
-/* Printable ASCII without '<' is safe both on a terminal and inside an HTML script element. */
-static void print_value(const json_t *value)
-{
-    char *text = must_have(json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
-
-    for (const char *next = text; *next; next++)
-        if (*next == '<' || *next == '\x7f')
-            printf("\\u%04x", (unsigned)*next);
-        else
-            putchar(*next);
-    free(text);
-}
-
 static void print_string(const char *text)
 {
     json_t *string = must_have(json_text(text));
 
-    print_value(string);
+    print_json_safely(string, JSON_ENCODE_ANY);
     json_decref(string);
 }
 
@@ -96,9 +83,9 @@ void print_tree_as_json(const struct call_tree *tree)
     printf("{\n  \"format_version\": 1, \"files\": %ld, \"ranks\": %ld, \"threads\": %ld,\n"
            "  \"skipped\": ",
            tree->file_count, tree->rank_count, tree->thread_count);
-    print_value(tree->skipped);
+    print_json_safely(tree->skipped, JSON_ENCODE_ANY);
     fputs(",\n  \"notes\": ", stdout);
-    print_value(tree->notes);
+    print_json_safely(tree->notes, JSON_ENCODE_ANY);
     fputs(",\n  \"rank_groups\": [", stdout);
     print_groups(tree);
     fputs("],\n  \"metrics\": [", stdout);

@@ -1,5 +1,6 @@
 /* Tables for the terminal, each with the call tree down its left side. */
 #include "../common/heap.h"
+#include "../common/layout.h"
 #include "base/compiler.h"
 #include "figures.h"
 #include "printable.h"
@@ -97,7 +98,7 @@ static char *region_label(const struct region *region, int *width)
                      ? formatted("%*s[%d] ", 2 * MAX_INDENTED_DEPTH, "", region->depth + 1)
                      : formatted("%*s", 2 * region->depth, "");
     int extra = (int)(strlen(lead) + strlen(mark));
-    char *name = printable(region->name, LABEL_WIDTH - extra, width);
+    char *name = printable_within(region->name, LABEL_WIDTH - extra, width);
     char *label = formatted("%s%s%s", lead, name, mark);
 
     *width += extra;
@@ -121,7 +122,7 @@ static void measure(const struct call_tree *tree, struct column *column)
 {
     char text[CELL_SIZE];
 
-    free(printable(column->heading, HEADING_WIDTH, &column->width));
+    free(printable_within(column->heading, HEADING_WIDTH, &column->width));
     for (struct region *region = first_region(tree); region; region = next_region(region)) {
         format_cell(text, tree, region, column);
         if ((int)strlen(text) > column->width)
@@ -137,7 +138,7 @@ static void print_columns(const struct call_tree *tree, int labels, const struct
 
     printf("%-*s", labels, "Region");
     for (size_t i = 0; i < count; i++) {
-        char *heading = printable(columns[i].heading, HEADING_WIDTH, &width);
+        char *heading = printable_within(columns[i].heading, HEADING_WIDTH, &width);
         printf("  %*s%s", columns[i].width - width, "", heading);
         free(heading);
     }
@@ -201,14 +202,6 @@ static void print_overview(const struct call_tree *tree)
     free(columns);
 }
 
-static void print_printable(const char *lead, const char *text, const char *end)
-{
-    char *safe = printable(text, PRINTABLE_WHOLE, NULL);
-
-    printf("%s%s%s", lead, safe, end);
-    free(safe);
-}
-
 static void print_spread(const struct call_tree *tree, size_t metric)
 {
     struct column columns[] = {
@@ -216,7 +209,9 @@ static void print_spread(const struct call_tree *tree, size_t metric)
         {"Mean", metric, .figure = MEAN},           {"Max", metric, .figure = MAX},
         {"Imbalance", metric, .figure = IMBALANCE}, {"Max rank", metric, .figure = MAX_RANK}};
 
-    print_printable("\n", metric == TIME ? "Time" : tree->metrics[metric].name, " across ranks\n");
+    putchar('\n');
+    print_printable(stdout, metric == TIME ? "Time" : tree->metrics[metric].name);
+    puts(" across ranks");
     print_table(tree, columns, LENGTH_OF(columns));
 }
 
@@ -239,23 +234,20 @@ static void print_legend(const struct call_tree *tree)
             puts(marks[quality].meaning);
     if (has_unclosed)
         puts("!    unclosed: a call never ended, and counts until its thread did");
-    json_array_foreach(tree->notes, index, item)
-        print_printable("", json_string_value(item), "\n");
-}
-
-static const char *plural(long count)
-{
-    return count == 1 ? "" : "s";
+    json_array_foreach(tree->notes, index, item) {
+        print_printable(stdout, json_string_value(item));
+        putchar('\n');
+    }
 }
 
 void print_tree_as_text(const struct call_tree *tree)
 {
     long skipped = (long)json_array_size(tree->skipped);
 
-    printf("%ld rank%s, %ld thread%s", tree->rank_count, plural(tree->rank_count),
-           tree->thread_count, plural(tree->thread_count));
+    printf("%ld rank%s, %ld thread%s", tree->rank_count, PLURAL(tree->rank_count),
+           tree->thread_count, PLURAL(tree->thread_count));
     if (skipped)
-        printf("; %ld file%s skipped", skipped, plural(skipped));
+        printf("; %ld file%s skipped", skipped, PLURAL(skipped));
     puts("\n");
     print_overview(tree);
     for (size_t i = 0; i < tree->metric_count && tree->rank_count > 1; i++)

@@ -147,7 +147,7 @@ int launch_wait(struct launch *launch, struct rusage *usage)
 _Noreturn void launch_exit_unstarted(const char *command, int error)
 {
     errx(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run '%s': %s",
-         printable(command, PRINTABLE_WHOLE, NULL), strerror(error));
+         printable(command), strerror(error));
 }
 
 _Noreturn void launch_exit_like(int wait_status)

@@ -96,14 +96,13 @@ static void list_metrics(struct listing *listing)
 
 static void print_event(const struct event *event)
 {
-    char *name = printable(event->info.symbol, PRINTABLE_WHOLE, NULL);
-    char *description = printable(event->info.long_descr, PRINTABLE_WHOLE, NULL);
+    char *name = printable(event->info.symbol);
 
-    printf("  %-*s %s%s", NAME_WIDTH, name, event->is_estimate ? "[ESTIMATE] " : "", description);
+    printf("  %-*s %s", NAME_WIDTH, name, event->is_estimate ? "[ESTIMATE] " : "");
+    print_printable(stdout, event->info.long_descr);
     if (*event->info.units)
         printf(" [%s]", event->info.units);
     putchar('\n');
-    free(description);
     free(name);
 }
 

@@ -58,6 +58,5 @@ int main(int argc, char **argv)
     for (int i = 0; i < LENGTH_OF(subcommands); i++)
         if (strcmp(argv[1], subcommands[i].name) == 0)
             return run(&subcommands[i], argc - 1, argv + 1);
-    usage_error("unknown %s '%s'", argv[1][0] == '-' ? "option" : "command",
-                printable(argv[1], PRINTABLE_WHOLE, NULL));
+    usage_error("unknown %s '%s'", argv[1][0] == '-' ? "option" : "command", printable(argv[1]));
 }

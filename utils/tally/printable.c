@@ -2,8 +2,10 @@
 
 #include "../common/heap.h"
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -49,7 +51,7 @@ static long full_width(const char *text)
     return width;
 }
 
-char *printable(const char *text, int max_width, int *width)
+char *printable_within(const char *text, int max_width, int *width)
 {
     char *result = allocate(strlen(text) + 1, sizeof "\\xff"), *end = result;
     long total = full_width(text), position = 0, kept = max_width - (long)strlen(ELLIPSIS);
@@ -66,7 +68,21 @@ char *printable(const char *text, int max_width, int *width)
         }
         position += glyph.width;
     }
-    if (width)
-        *width = (int)full_width(result);
+    *width = (int)full_width(result);
     return result;
+}
+
+char *printable(const char *text)
+{
+    return printable_within(text, INT_MAX, &(int){0});
+}
+
+int print_printable(FILE *stream, const char *text)
+{
+    int width;
+    char *safe = printable_within(text, INT_MAX, &width);
+
+    fputs(safe, stream);
+    free(safe);
+    return width;
 }

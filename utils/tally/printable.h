@@ -2,12 +2,15 @@
 #ifndef TALLY_COMMAND_PRINTABLE_H
 #define TALLY_COMMAND_PRINTABLE_H
 
-#include <limits.h>
+#include <stdio.h>
 
-enum { PRINTABLE_WHOLE = INT_MAX };
+/* A new string in which control characters and stray bytes are spelled out, as \x1b. */
+char *printable(const char *text);
 
-/* A new string in which control characters and stray bytes are spelled out, as \x1b. Text wider
- * than max_width terminal columns loses its middle. Stores the width, unless that is NULL. */
-char *printable(const char *text, int max_width, int *width);
+/* The same, but text wider than max_width terminal columns loses its middle. */
+char *printable_within(const char *text, int max_width, int *width);
+
+/* Returns how many columns it took. */
+int print_printable(FILE *stream, const char *text);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include <err.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,7 @@ bool asks_for_profile(const struct profile_request *request, char *const *operan
 
 static _Noreturn void give_up(const char *action, const char *path, const char *cause)
 {
-    errx(EXIT_FAILURE, "cannot %s %s: %s", action, printable(path, PRINTABLE_WHOLE, NULL), cause);
+    errx(EXIT_FAILURE, "cannot %s %s: %s", action, printable(path), cause);
 }
 
 static const struct format *choose_format(const struct profile_request *request)
@@ -94,8 +95,7 @@ static enum view_kind choose_view(const char *name)
     for (enum view_kind kind = 0; kind < VIEW_KIND_COUNT; kind++)
         if (!name || strcmp(name, view_names[kind]) == 0)
             return kind;
-    usage_error("--by takes symbol, image, thread, line or calls, not '%s'",
-                printable(name, PRINTABLE_WHOLE, NULL));
+    usage_error("--by takes symbol, image, thread, line or calls, not '%s'", printable(name));
 }
 
 /* Without is_exact, "cycles" also names "cycles:u". */
@@ -124,7 +124,7 @@ static const struct event_profile *choose_event(const struct profile *profile, c
         if (is_called(&events[i], wanted, false))
             return &events[i];
     errx(EXIT_FAILURE, "the recording has no event '%s'; a report without --event names them",
-         printable(wanted, PRINTABLE_WHOLE, NULL));
+         printable(wanted));
 }
 
 static void read_recording(struct profile *profile, const char *path)

@@ -126,7 +126,7 @@ struct folded_stack {
 static void enter_folded(const struct stack_node *node, size_t depth, void *context)
 {
     struct folded_stack *stack = context;
-    char *name = printable(node->key.function->key.name, PRINTABLE_WHOLE, NULL);
+    char *name = printable(node->key.function->key.name);
 
     for (char *separator = name; (separator = strchr(separator, ';'));)
         *separator = ':';

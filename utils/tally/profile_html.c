@@ -1,14 +1,10 @@
-/* A flame graph: one page that holds its style, its script and the stacks as JSON. */
+/* The stacks as a page with a flame graph. */
 #include "../common/heap.h"
 #include "../common/json_output.h"
+#include "page.h"
 #include "profile_formats.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-#define EMBED(symbol, file)                                                                        \
-    __asm__(".pushsection .rodata\n" #symbol ": .incbin \"" file "\"\n.byte 0\n.popsection");      \
-    extern const char(symbol)[] __attribute__((visibility("hidden")))
 
 EMBED(profile_html, "profile.html");
 EMBED(profile_css, "profile.css");
@@ -18,19 +14,6 @@ struct numbered_function {
     const struct function *function;
     size_t number;
 };
-
-/* With no '<', no name can end the script element or open a comment in it. */
-static void print_in_script(const json_t *value)
-{
-    char *text = must_have(json_dumps(value, JSON_COMPACT));
-
-    for (const char *next = text; *next; next++)
-        if (*next == '<')
-            fputs("\\u003c", stdout);
-        else
-            putchar(*next);
-    free(text);
-}
 
 static void print_node(const struct stack_node *node, size_t depth, void *context)
 {
@@ -64,15 +47,14 @@ void print_profile_as_html(const struct profile_report *report)
 {
     struct table functions = {0};
 
-    printf("%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">\n{\"summary\":",
-           profile_html, profile_css);
-    print_in_script(report->summary);
+    printf(PAGE_START "{\"summary\":", profile_html, profile_css);
+    print_json_safely(report->summary, JSON_COMPACT);
     fputs(",\n\"nodes\":[", stdout);
     walk_stacks(report->event, print_node, NULL, &functions);
     fputs("],\n\"functions\":", stdout);
     json_t *list = functions_json(&functions);
-    print_in_script(list);
-    printf("}\n</script>\n<script>\n%s</script>\n", profile_js);
+    print_json_safely(list, JSON_COMPACT);
+    printf("}\n" PAGE_END, profile_js);
     json_decref(list);
     table_free(&functions);
 }

@@ -2,6 +2,7 @@
 
 #include "../common/heap.h"
 #include "../common/json_output.h"
+#include "../common/layout.h"
 #include "base/compiler.h"
 
 #include <inttypes.h>
@@ -55,43 +56,34 @@ static json_t *json_taking(char *text)
     return string;
 }
 
+#define ADD_NOTE(notes, ...) json_push(notes, json_taking(formatted(__VA_ARGS__)))
+
 static void put_number(json_t *object, const char *key, uint64_t number)
 {
     json_put(object, key, json_integer(number > INT64_MAX ? INT64_MAX : (json_int_t)number));
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 static void note_gaps(json_t *notes, const struct profile *profile,
                       const struct event_profile *event)
 {
     if (profile->file.is_cut)
-        json_push(notes,
-                  json_taking(formatted(
-                      "The recording was cut short; its records were read up to byte %" PRIu64 ".",
-                      profile->file.position)));
+        ADD_NOTE(notes,
+                 "The recording was cut short; its records were read up to byte %" PRIu64 ".",
+                 profile->file.position);
     if (profile->lost_records)
-        json_push(notes,
-                  json_taking(formatted("Lost %" PRIu64
-                                        " record%s to a full buffer; the figures leave them out.",
-                                        profile->lost_records, plural(profile->lost_records))));
+        ADD_NOTE(notes, "Lost %" PRIu64 " record%s to a full buffer; the figures leave them out.",
+                 profile->lost_records, PLURAL(profile->lost_records));
     if (profile->lost_samples)
-        json_push(notes, json_taking(formatted(
-                             "The kernel counted %" PRIu64 " lost sample%s%s.",
-                             profile->lost_samples, plural(profile->lost_samples),
-                             profile->lost_records ? ", which may be among those records" : "")));
+        ADD_NOTE(notes, "The kernel counted %" PRIu64 " lost sample%s%s.", profile->lost_samples,
+                 PLURAL(profile->lost_samples),
+                 profile->lost_records ? ", which may be among those records" : "");
     if (event->throttle_count)
-        json_push(notes, json_taking(formatted("The kernel throttled the event %" PRIu64
-                                               " time%s, for %.3f ms in all%s; nothing was "
-                                               "sampled meanwhile.",
-                                               event->throttle_count, plural(event->throttle_count),
-                                               (double)event->throttled_ns / 1e6,
-                                               event->unreleased_count
-                                                   ? " and for a time whose end was not recorded"
-                                                   : "")));
+        ADD_NOTE(
+            notes,
+            "The kernel throttled the event %" PRIu64 " time%s, for %.3f ms in all%s; nothing was "
+            "sampled meanwhile.",
+            event->throttle_count, PLURAL(event->throttle_count), (double)event->throttled_ns / 1e6,
+            event->unreleased_count ? " and for a time whose end was not recorded" : "");
 }
 
 static void note_periods(json_t *notes, const struct event_profile *event)
@@ -101,12 +93,12 @@ static void note_periods(json_t *notes, const struct event_profile *event)
     if (attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD))
         json_push(notes, json_text("The samples have no periods, so each weighs 1."));
     if (event->lengthened_samples)
-        json_push(notes, json_taking(formatted(
-                             "The period was lengthened%s from %" PRIu64 " to as much as %" PRIu64
-                             " in %" PRIu64 " sample%s; each weighs its own period.",
-                             source_of(attr) == SOURCE_TIMER ? " by the timer's resolution" : "",
-                             (uint64_t)attr->sample_period, event->longest_period,
-                             event->lengthened_samples, plural(event->lengthened_samples))));
+        ADD_NOTE(notes,
+                 "The period was lengthened%s from %" PRIu64 " to as much as %" PRIu64
+                 " in %" PRIu64 " sample%s; each weighs its own period.",
+                 source_of(attr) == SOURCE_TIMER ? " by the timer's resolution" : "",
+                 (uint64_t)attr->sample_period, event->longest_period, event->lengthened_samples,
+                 PLURAL(event->lengthened_samples));
 }
 
 static void note_what_is_not_shown(json_t *notes, const struct profile *profile,
@@ -115,18 +107,16 @@ static void note_what_is_not_shown(json_t *notes, const struct profile *profile,
     for (size_t i = 0; i < profile->images.count; i++) {
         const struct image *image = profile->images.items[i];
         if (image->problem)
-            json_push(notes, json_taking(formatted("No symbols for %s: %s.", image->key.path,
-                                                   image->problem)));
+            ADD_NOTE(notes, "No symbols for %s: %s.", image->key.path, image->problem);
     }
     for (size_t i = 0; i < profile->file.event_count; i++) {
         const struct event_profile *other = &profile->events[i];
         if (other == event || !other->all.samples)
             continue;
         char *name = recorded_event_name(other->recorded);
-        json_push(notes, json_taking(formatted(
-                             "The file also has %" PRIu64 " sample%s of %s%s; --event shows them.",
-                             other->all.samples, plural(other->all.samples), name,
-                             other->throttle_count ? ", which was throttled" : "")));
+        ADD_NOTE(notes, "The file also has %" PRIu64 " sample%s of %s%s; --event shows them.",
+                 other->all.samples, PLURAL(other->all.samples), name,
+                 other->throttle_count ? ", which was throttled" : "");
         free(name);
     }
 }
@@ -149,7 +139,7 @@ json_t *profile_summary(const struct profile *profile, const struct event_profil
     json_put(
         summary, "description",
         json_taking(formatted("%" PRIu64 " sample%s of %s (%s), from %s", event->all.samples,
-                              plural(event->all.samples), name, whole, sources[source].prose)));
+                              PLURAL(event->all.samples), name, whole, sources[source].prose)));
     put_number(summary, "samples", event->all.samples);
     put_number(summary, "weight", event->all.weight);
     put_number(summary, attr->freq ? "requested_frequency" : "requested_period",

@@ -1,4 +1,5 @@
 /* A profile as a table for people. */
+#include "../common/json_output.h"
 #include "printable.h"
 #include "profile_formats.h"
 
@@ -12,20 +13,13 @@ struct widths {
     int image, line;
 };
 
-static void print_safely(FILE *stream, const char *lead, const char *text)
-{
-    char *safe = printable(text, PRINTABLE_WHOLE, NULL);
-
-    fprintf(stream, "%s%s", lead, safe);
-    free(safe);
-}
-
 void print_profile_notes(const struct profile_report *report, FILE *stream, const char *lead)
 {
     const json_t *notes = json_object_get(report->summary, "notes");
 
     for (size_t i = 0; i < json_array_size(notes); i++) {
-        print_safely(stream, lead, json_string_value(json_array_get(notes, i)));
+        fputs(lead, stream);
+        print_printable(stream, json_string_value(json_array_get(notes, i)));
         fputc('\n', stream);
     }
 }
@@ -35,7 +29,7 @@ static void widen_for(int *column, const char *path)
     int width = 0;
 
     if (path)
-        free(printable(basename(path), MAX_COLUMN_WIDTH, &width));
+        free(printable_within(basename(path), MAX_COLUMN_WIDTH, &width));
     if (width > *column)
         *column = width;
 }
@@ -43,7 +37,7 @@ static void widen_for(int *column, const char *path)
 static void print_column(int column, const char *path)
 {
     int width;
-    char *safe = printable(basename(path), MAX_COLUMN_WIDTH, &width);
+    char *safe = printable_within(basename(path), MAX_COLUMN_WIDTH, &width);
 
     printf("  %s%*s", safe, column - width, "");
     free(safe);
@@ -51,16 +45,12 @@ static void print_column(int column, const char *path)
 
 static void print_names(const struct row_key *key, struct widths widths, const char *indent)
 {
-    if (key->thread) {
-        print_safely(stdout, "  ", key->thread);
-    } else if (key->symbol) {
-        if (key->line)
-            print_column(widths.line, key->line);
+    if (key->line)
+        print_column(widths.line, key->line);
+    if (key->symbol && !key->thread)
         print_column(widths.image, key->image);
-        print_safely(stdout, indent, key->symbol);
-    } else {
-        print_safely(stdout, "  ", key->image);
-    }
+    fputs(indent, stdout);
+    print_printable(stdout, key->thread ? key->thread : key->symbol ? key->symbol : key->image);
     putchar('\n');
 }
 
@@ -104,8 +94,9 @@ void print_profile_as_text(const struct profile_report *report)
     const struct view *view = &report->view;
     struct widths widths = {(int)strlen("Image"), (int)strlen("Line")};
 
-    print_safely(stdout, "", json_string_value(json_object_get(report->summary, "file")));
-    print_safely(stdout, ": ", json_string_value(json_object_get(report->summary, "description")));
+    print_printable(stdout, json_text_at(report->summary, "file"));
+    fputs(": ", stdout);
+    print_printable(stdout, json_text_at(report->summary, "description"));
     putchar('\n');
     print_profile_notes(report, stdout, "Note: ");
     /* A caller or callee may be any row, shown or not. */

@@ -54,7 +54,7 @@ static void redirect_output(const char *path)
     if (freopen(path, "w", stdout))
         return;
     const char *cause = strerror(errno);
-    errx(EXIT_FAILURE, "cannot write %s: %s", printable(path, PRINTABLE_WHOLE, NULL), cause);
+    errx(EXIT_FAILURE, "cannot write %s: %s", printable(path), cause);
 }
 
 static bool is_region_report(const char *path)

@@ -1,6 +1,7 @@
 #include "report_file.h"
 
 #include "../common/heap.h"
+#include "../common/json_output.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "report_json.h"
@@ -32,11 +33,6 @@ static int by_number(const void *first, const void *second)
     long b = ((const struct numbered *)second)->number;
 
     return (a > b) - (a < b);
-}
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
 }
 
 static amount parse_amount(struct report_file *file, const char *text, const char *what)
@@ -92,7 +88,7 @@ static amount value_of(struct report_file *file, const json_t *value, const char
 
 static enum quality quality_in(struct report_file *file, const json_t *object, enum quality usual)
 {
-    const char *name = text_at(object, "quality");
+    const char *name = json_text_at(object, "quality");
 
     if (!name)
         return usual;
@@ -115,7 +111,7 @@ static bool is_instant(struct report_file *file, const char *type)
 
 static bool says(const json_t *object, const char *key, const char *text)
 {
-    return text_at(object, key) && strcmp(text_at(object, key), text) == 0;
+    return json_text_at(object, key) && strcmp(json_text_at(object, key), text) == 0;
 }
 
 static void read_events(struct report_file *file, json_t *definitions)
@@ -130,10 +126,10 @@ static void read_events(struct report_file *file, json_t *definitions)
     file->events = allocate(json_object_size(definitions), sizeof *file->events);
     json_object_foreach(definitions, name, definition) {
         const json_t *scale = json_object_get(definition, "scale");
-        const char *unit = text_at(definition, "unit");
+        const char *unit = json_text_at(definition, "unit");
         file->events[file->event_count++] =
             (struct file_event){.name = name,
-                                .is_instant = is_instant(file, text_at(definition, "type")),
+                                .is_instant = is_instant(file, json_text_at(definition, "type")),
                                 .quality = quality_in(file, definition, EXACT),
                                 .is_real = says(definition, "data_type", "double"),
                                 .scope = says(definition, "scope", "machine")   ? WHOLE_MACHINE
@@ -148,7 +144,7 @@ static void read_events(struct report_file *file, json_t *definitions)
 static void rename_operands(struct figure_formula *formula, const json_t *reported_names)
 {
     for (int i = 0; i < formula->operand_count; i++) {
-        const char *reported = text_at(reported_names, formula->operands[i]);
+        const char *reported = json_text_at(reported_names, formula->operands[i]);
         if (reported)
             TEXT_COPY(formula->operands[i], reported);
     }
@@ -161,7 +157,7 @@ static void read_figures(struct report_file *file, const json_t *metric)
     json_t *figure;
 
     json_object_foreach(json_object_get(metric, "figures"), name, figure) {
-        const char *text = text_at(figure, "formula");
+        const char *text = json_text_at(figure, "formula");
         if (file->derivations.count == MAX_FIGURES)
             REFUSE(file, "it has more than %d figures", MAX_FIGURES);
         else if (figure_parse(text ? text : "", &formula) != PAPI_OK)
@@ -169,7 +165,7 @@ static void read_figures(struct report_file *file, const json_t *metric)
         if (file->why_unusable)
             return;
         rename_operands(&formula, json_object_get(metric, "events"));
-        derivations_add(&file->derivations, name, text_at(figure, "unit"), &formula);
+        derivations_add(&file->derivations, name, json_text_at(figure, "unit"), &formula);
     }
 }
 
@@ -190,7 +186,8 @@ static struct reading reading_of(struct report_file *file, const struct file_eve
 
     if (!value)
         return (struct reading){.quality = NOT_COUNTED};
-    const char *text = json_is_object(value) ? text_at(value, value_key) : json_string_value(value);
+    const char *text =
+        json_is_object(value) ? json_text_at(value, value_key) : json_string_value(value);
     char *end = NULL;
     amount real = event->is_real && text ? strtold(text, &end) : 0;
     bool is_real = end && end != text && !*end;
@@ -207,7 +204,7 @@ static struct reading reading_of(struct report_file *file, const struct file_eve
 static void add_record(struct report_file *file, struct record record, const json_t *source,
                        const json_t *events, const char *value_key)
 {
-    record.name = text_at(source, "name");
+    record.name = json_text_at(source, "name");
     if (!record.name)
         REFUSE(file, "a region has no name");
     record.time_ns =
@@ -267,8 +264,8 @@ static void read_totals(struct report_file *file, const json_t *totals)
         REFUSE(file, "its totals have no 'threads'");
     if (json_object_get(totals, "rank"))
         file->rank = index_at(file, totals, "rank");
-    if (text_at(totals, "host"))
-        file->host = text_at(totals, "host");
+    if (json_text_at(totals, "host"))
+        file->host = json_text_at(totals, "host");
     read_metrics(file, totals);
     struct numbered *sorted = allocate(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++) {

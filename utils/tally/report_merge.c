@@ -38,8 +38,8 @@ static void show_progress(struct merger *merger, size_t done, size_t count)
 
 void skip_input(struct call_tree *tree, const char *path, const char *cause)
 {
-    char *safe_path = printable(path, PRINTABLE_WHOLE, NULL);
-    char *safe_cause = printable(cause, PRINTABLE_WHOLE, NULL);
+    char *safe_path = printable(path);
+    char *safe_cause = printable(cause);
 
     warnx("skipped %s: %s", safe_path, safe_cause);
     json_push(tree->skipped,

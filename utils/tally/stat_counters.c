@@ -211,8 +211,7 @@ static void require_some_event(const struct stat_counters *counters)
         if (!plan->events[i].reason)
             return;
     for (size_t i = 0; i < plan->event_count; i++)
-        warnx("%s: %s", printable(plan->events[i].name, PRINTABLE_WHOLE, NULL),
-              printable(plan->events[i].reason, PRINTABLE_WHOLE, NULL));
+        warnx("%s: %s", printable(plan->events[i].name), printable(plan->events[i].reason));
     errx(EXIT_FAILURE, "no event can be counted");
 }
 

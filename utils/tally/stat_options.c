@@ -9,6 +9,7 @@
 #include <ctype.h>
 #include <err.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -160,11 +161,9 @@ struct stat_options stat_parse_options(int argc, char **argv)
     if (typed.metrics && !options.metrics[strspn(options.metrics, EVENT_SEPARATORS)])
         usage_error("-m names no metric");
     if (typed.pids && !parse_ids(pids, 1, INT_MAX, false, &options.pids))
-        usage_error("-p takes process ids, such as 41,42, not '%s'",
-                    printable(pids, PRINTABLE_WHOLE, NULL));
+        usage_error("-p takes process ids, such as 41,42, not '%s'", printable(pids));
     if (typed.cpus && !parse_ids(cpus, 0, HIGHEST_CPU, true, &options.cpus))
-        usage_error("-C takes CPUs, such as 0,4-7, not '%s'",
-                    printable(cpus, PRINTABLE_WHOLE, NULL));
+        usage_error("-C takes CPUs, such as 0,4-7, not '%s'", printable(cpus));
     options.all_cpus = options.all_cpus && !typed.cpus;
     if (options.all_cpus)
         list_online_cpus(&options.cpus);

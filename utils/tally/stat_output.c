@@ -41,17 +41,6 @@ static bool has_spread(const struct page *page, const struct stat_row *row)
     return page->runs > 1 && row->has_value && !row->is_figure;
 }
 
-/* Returns its width. */
-static int print_safely(const char *text)
-{
-    int width;
-    char *safe = printable(text, PRINTABLE_WHOLE, &width);
-
-    fputs(safe, stdout);
-    free(safe);
-    return width;
-}
-
 static void pad(int used, int width)
 {
     printf("%*s", used < width ? width - used : 0, "");
@@ -71,7 +60,7 @@ static void print_title(const struct page *page)
     if (stat_counts_command(options))
         for (char **word = options->command; *word; word++) {
             putchar(' ');
-            print_safely(*word);
+            print_printable(stdout, *word);
         }
     print_ids(" process ", &options->pids);
     if (options->all_cpus)
@@ -107,9 +96,9 @@ static void print_text_value(const struct stat_row *row)
 
     print_grouped(number);
     putchar(' ');
-    pad(print_safely(is_time                             ? "ms"
-                     : row->has_value && !row->is_figure ? row->unit
-                                                         : ""),
+    pad(print_printable(stdout, is_time                             ? "ms"
+                                : row->has_value && !row->is_figure ? row->unit
+                                                                    : ""),
         UNIT_WIDTH);
     free(number);
 }
@@ -123,7 +112,7 @@ static void print_text_place(const struct page *page, const struct stat_part *pa
     if (page->options->per_thread) {
         int width = printf("%d ", part->id);
 
-        pad(width + print_safely(part->name), PART_WIDTH);
+        pad(width + print_printable(stdout, part->name), PART_WIDTH);
     }
 }
 
@@ -135,13 +124,14 @@ static void print_text_row(const struct page *page, size_t index)
     print_text_place(page, row->part);
     print_text_value(row);
     putchar(' ');
-    int width = print_safely(row->name);
+    int width = print_printable(stdout, row->name);
     if (row->reason || row->has_value)
         pad(width, NAME_WIDTH);
     if (row->reason) {
         putchar(' ');
-        print_safely(reason_above && strcmp(reason_above, row->reason) == 0 ? "as above"
-                                                                            : row->reason);
+        print_printable(stdout, reason_above && strcmp(reason_above, row->reason) == 0
+                                    ? "as above"
+                                    : row->reason);
     }
     if (row->has_value)
         printf(" %s", quality_name(row));
@@ -319,7 +309,7 @@ int stat_open_output(const char *path)
         return STDOUT_FILENO;
     int output = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (output < 0)
-        err(EXIT_FAILURE, "cannot write %s", printable(path, PRINTABLE_WHOLE, NULL));
+        err(EXIT_FAILURE, "cannot write %s", printable(path));
     return output;
 }
 

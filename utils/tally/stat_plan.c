@@ -186,7 +186,7 @@ struct stat_plan stat_make_plan(struct stat_options *options)
     for (const char *name; (name = text_next_event(&options->metrics));) {
         if (!metric_find(name))
             usage_error("there is no metric '%s'; 'tally list metrics' shows them",
-                        printable(name, PRINTABLE_WHOLE, NULL));
+                        printable(name));
         add_metric(&plan, metric_find(name));
     }
     if (!plan.event_count)

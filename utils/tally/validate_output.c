@@ -1,16 +1,12 @@
 #include "validate_output.h"
 
+#include "../common/json_output.h"
 #include "../common/layout.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #define ROW "%-23s %-15s %20s %10s  %s\n"
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
 
 static long long number_of(const json_t *object, const char *key)
 {
@@ -28,12 +24,12 @@ static void print_check(const json_t *check)
                  number_of(check, "highest"));
     if (json_is_integer(json_object_get(check, "measured")))
         snprintf(measured, sizeof measured, "%lld", number_of(check, "measured"));
-    printf(ROW, text_of(check, "event"), text_of(check, "kernel"), expected, measured,
-           text_of(check, "verdict"));
-    if (text_of(check, "reason"))
-        print_wrapped("    why: ", text_of(check, "reason"));
-    if (text_of(check, "note") && strcmp(text_of(check, "verdict"), "pass") != 0)
-        print_wrapped("    note: ", text_of(check, "note"));
+    printf(ROW, json_text_at(check, "event"), json_text_at(check, "kernel"), expected, measured,
+           json_text_at(check, "verdict"));
+    if (json_text_at(check, "reason"))
+        print_wrapped("    why: ", json_text_at(check, "reason"));
+    if (json_text_at(check, "note") && strcmp(json_text_at(check, "verdict"), "pass") != 0)
+        print_wrapped("    note: ", json_text_at(check, "note"));
 }
 
 static void print_names(const char *title, const json_t *names)
@@ -61,8 +57,8 @@ void print_validation(const json_t *document)
         print_check(json_array_get(checks, i));
     print_names("Available, but with no kernel:", json_object_get(document, "no_kernel"));
     putchar('\n');
-    if (text_of(document, "limitation"))
-        print_wrapped("", text_of(document, "limitation"));
+    if (json_text_at(document, "limitation"))
+        print_wrapped("", json_text_at(document, "limitation"));
     printf("%lld passed, %lld failed, %lld not validated, on CPU %lld\n",
            number_of(document, "passed"), number_of(document, "failed"),
            number_of(document, "not_validated"), number_of(document, "cpu"));
