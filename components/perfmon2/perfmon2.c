@@ -1,9 +1,9 @@
 /* The CPU backend over the perfmon2 interface. */
 #include "component/kernel_names.h"
 #include "component/register_counters.h"
+#include "platform/signals.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <perfmon/perfmon.h>
 #include <stdlib.h>
 
@@ -85,14 +85,6 @@ static int write_registers(const struct bank *bank, const struct bank_program *p
     return 0;
 }
 
-static int ask_for_signals(int fd, pid_t tid)
-{
-    struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = tid};
-
-    return fcntl(fd, F_SETOWN_EX, &owner) || fcntl(fd, F_SETSIG, INTERRUPT_SIGNAL) ||
-           fcntl(fd, F_SETFL, O_ASYNC);
-}
-
 static int open_bank(const struct target *target, const struct bank_program *program, void **handle)
 {
     pfarg_ctx_t context = {.ctx_flags = PFM_FL_SHARED | PFM_FL_OVFL_NO_MSG |
@@ -105,7 +97,7 @@ static int open_bank(const struct target *target, const struct bank_program *pro
     *bank = (struct bank){pfm_create_context(&context, NULL, NULL, 0), program->count,
                           program->keeps_time, program->period};
     if (bank->fd < 0 || write_registers(bank, program) != 0 ||
-        (bank->period && ask_for_signals(bank->fd, target->tid) != 0) ||
+        (bank->period && !signal_on_news(bank->fd, target->tid, INTERRUPT_SIGNAL)) ||
         pfm_load_context(bank->fd, &load) != 0) {
         close_bank(bank, false);
         return -1;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "platform/clock.h"
 #include "platform/files.h"
+#include "platform/signals.h"
 
 #include <papi.h>
 #include <pthread.h>
@@ -90,14 +91,13 @@ static void *watch(void *unused)
 /* The thread takes none of the program's signals. */
 static int start_watcher(void)
 {
-    sigset_t all, blocked;
+    sigset_t mask;
 
     must_end = false;
     sem_init(&wake_up, 0, 0);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &blocked);
+    signals_block(&mask);
     int error = pthread_create(&watcher, NULL, watch, NULL);
-    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    signals_restore(&mask);
     return error ? FAILF(PAPI_ESYS, "no thread can be started to watch the energy meters: %s",
                          strerror(error))
                  : PAPI_OK;

@@ -4,7 +4,6 @@
 #include "base/error.h"
 
 #include <papi.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 static struct loan {
@@ -46,12 +45,5 @@ void signal_give_back(int number)
 
 void signal_pass_on(int number, siginfo_t *info, void *context)
 {
-    const struct sigaction *original = &loans[number].original;
-
-    if (original->sa_handler == SIG_DFL || original->sa_handler == SIG_IGN)
-        return;
-    if (original->sa_flags & SA_SIGINFO)
-        original->sa_sigaction(number, info, context);
-    else
-        original->sa_handler(number);
+    signal_run_action(&loans[number].original, number, info, context);
 }

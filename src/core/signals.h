@@ -2,9 +2,7 @@
 #ifndef TALLY_CORE_SIGNALS_H
 #define TALLY_CORE_SIGNALS_H
 
-#include <signal.h>
-
-typedef void signal_handler(int number, siginfo_t *info, void *context);
+#include "platform/signals.h"
 
 /* The first borrower installs the handler, and the last to give back restores the program's. */
 int signal_borrow(int number, signal_handler *handler);

@@ -1,6 +1,7 @@
 #include "perf/group.h"
 
-#include <fcntl.h>
+#include "platform/signals.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -141,15 +142,9 @@ int perf_group_finish_read(const struct perf_group *group, struct reading *readi
     return 0;
 }
 
-/* The owner and the signal come first, or an early interrupt would send SIGIO to the process. */
 void perf_group_signal(struct perf_group *group, int member, pid_t tid, int signal)
 {
-    struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = tid};
-    int fd = group->members[member].fd;
-
-    group->members[member].signals = fcntl(fd, F_SETOWN_EX, &owner) == 0 &&
-                                     fcntl(fd, F_SETSIG, signal) == 0 &&
-                                     fcntl(fd, F_SETFL, O_ASYNC) == 0;
+    group->members[member].signals = signal_on_news(group->members[member].fd, tid, signal);
 }
 
 int perf_group_restart_period(const struct perf_group *group, int member)

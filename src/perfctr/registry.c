@@ -1,7 +1,7 @@
 #include "perfctr/registry.h"
 
 #include "perfctr/global.h"
-#include "perfctr/signal_mask.h"
+#include "platform/signals.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -112,7 +112,7 @@ int pctr_registry_lock(sigset_t *mask)
     pthread_once(&once, set_up);
     if (setup_result < 0)
         return setup_result;
-    pctr_block_signals(mask);
+    signals_block(mask);
     pthread_mutex_lock(&mutex);
     /* A fork that ran no handlers. */
     if (process != getpid())
@@ -123,7 +123,7 @@ int pctr_registry_lock(sigset_t *mask)
 void pctr_registry_unlock(const sigset_t *mask)
 {
     pthread_mutex_unlock(&mutex);
-    pctr_restore_signals(mask);
+    signals_restore(mask);
 }
 
 static int link_to_thread(struct vperfctr *perfctr)

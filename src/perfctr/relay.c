@@ -1,8 +1,8 @@
 #include "perfctr/relay.h"
 
 #include "perfctr/registry.h"
+#include "platform/signals.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 /* SIGURG is the second choice, since libpapi uses it. */
@@ -32,13 +32,10 @@ static void pass_on(int signal, siginfo_t *info, void *context)
     static THREAD_LOCAL const siginfo_t *in_transit;
     const struct sigaction *displaced = &carriers[signal != carriers[0].signal].displaced;
 
-    if (displaced->sa_handler == SIG_DFL || displaced->sa_handler == SIG_IGN || in_transit == info)
+    if (in_transit == info)
         return;
     in_transit = info;
-    if (displaced->sa_flags & SA_SIGINFO)
-        displaced->sa_sigaction(signal, info, context);
-    else
-        displaced->sa_handler(signal);
+    signal_run_action(displaced, signal, info, context);
     in_transit = NULL;
 }
 
@@ -68,14 +65,7 @@ static void relay(int signal, siginfo_t *info, void *context)
 int pctr_relay_install(int program_signal)
 {
     struct carrier *carrier = &carriers[program_signal == carriers[0].signal];
-    struct sigaction action = {.sa_sigaction = relay, .sa_flags = SA_SIGINFO | SA_RESTART}, current;
+    int result = signal_take_over(carrier->signal, relay, &carrier->displaced);
 
-    if (sigaction(carrier->signal, NULL, &current) != 0)
-        return -errno;
-    if (current.sa_sigaction == relay)
-        return carrier->signal;
-    carrier->displaced = current;
-    action.sa_flags |= current.sa_flags & SA_ONSTACK;
-    sigfillset(&action.sa_mask);
-    return sigaction(carrier->signal, &action, NULL) == 0 ? carrier->signal : -errno;
+    return result < 0 ? result : carrier->signal;
 }

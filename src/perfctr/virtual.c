@@ -2,7 +2,7 @@
 
 #include "perfctr/control.h"
 #include "perfctr/relay.h"
-#include "perfctr/signal_mask.h"
+#include "platform/signals.h"
 
 #include <stdlib.h>
 
@@ -150,11 +150,11 @@ static int reopen(struct vperfctr *perfctr, const struct vperfctr_control *contr
     struct pctr_place place = {ends_at_exec ? 0 : target->tid, -1, !pctr_target_is_remote(target)};
     sigset_t mask;
 
-    pctr_block_signals(&mask);
+    signals_block(&mask);
     int result = pctr_counters_open(&perfctr->counters, control, place);
     if (result == 0 && (result = route_overflows(perfctr)) < 0)
         pctr_counters_retire(&perfctr->counters);
-    pctr_restore_signals(&mask);
+    signals_restore(&mask);
     return result;
 }
 
@@ -206,14 +206,14 @@ int pctr_control(struct vperfctr *perfctr, const struct vperfctr_control *contro
                    pctr_mailbox_is_open(&perfctr->mailbox);
     sigset_t mask;
     if (shields)
-        pctr_block_signals(&mask);
+        signals_block(&mask);
     bool locked = pctr_lock(perfctr);
     int result = pctr_check_control(perfctr);
     if (result == 0)
         result = install(perfctr, control);
     pctr_unlock(perfctr, locked);
     if (shields)
-        pctr_restore_signals(&mask);
+        signals_restore(&mask);
     return result;
 }
 
@@ -223,7 +223,7 @@ int pctr_iresume(struct vperfctr *perfctr)
 
     if (!perfctr)
         return -EFAULT;
-    pctr_block_signals(&mask);
+    signals_block(&mask);
     bool locked = pctr_lock(perfctr);
     int result = pctr_check_control(perfctr);
     if (result == 0 && !(perfctr->is_enabled && pctr_counters_overflows(&perfctr->counters)))
@@ -233,7 +233,7 @@ int pctr_iresume(struct vperfctr *perfctr)
         result = pctr_counters_resume(&perfctr->counters);
     }
     pctr_unlock(perfctr, locked);
-    pctr_restore_signals(&mask);
+    signals_restore(&mask);
     return result;
 }
 
@@ -254,7 +254,7 @@ void pctr_unlink(struct vperfctr *perfctr)
     struct vperfctr_control last;
     sigset_t mask;
 
-    pctr_block_signals(&mask);
+    signals_block(&mask);
     bool locked = pctr_lock(perfctr);
     if (!perfctr->is_unlinked) {
         withdraw_pages(perfctr);
@@ -267,7 +267,7 @@ void pctr_unlink(struct vperfctr *perfctr)
         publish(perfctr);
     }
     pctr_unlock(perfctr, locked);
-    pctr_restore_signals(&mask);
+    signals_restore(&mask);
 }
 
 int pctr_open_descriptor(struct vperfctr *perfctr)

@@ -14,7 +14,7 @@ int pfm2_call(struct call *call, int (*body)(struct pfm_context *, const struct 
                      : 0;
     if (result < 0)
         return fail_with(-result);
-    pfm2_block_signals(&call->callers_mask);
+    signals_block(&call->callers_mask);
     pfm2_lock(context);
     if (context->inode) {
         pfm2_catch_up(context);
@@ -25,7 +25,7 @@ int pfm2_call(struct call *call, int (*body)(struct pfm_context *, const struct 
         result = -EBADF;
     }
     pfm2_unlock(context);
-    pfm2_restore_signals(&call->callers_mask);
+    signals_restore(&call->callers_mask);
     errno = result < 0 ? -result : callers_errno;
     return result < 0 ? -1 : 0;
 }

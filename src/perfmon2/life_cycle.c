@@ -80,13 +80,13 @@ void pfm2_release_abandoned(void)
 {
     sigset_t mask;
 
-    pfm2_block_signals(&mask);
+    signals_block(&mask);
     for (struct pfm_context *context = pfm2_contexts; context; context = context->next) {
         uint64_t inode = context->inode;
         if (inode && !context->is_inherited && pfm2_is_abandoned(context))
             pfm2_release(context, inode);
     }
-    pfm2_restore_signals(&mask);
+    signals_restore(&mask);
 }
 
 /* The events are the parent's, so a child only closes its copies of their descriptors. */
@@ -116,13 +116,13 @@ static void notice_fork(void)
 
     if (owner == 0 || owner == getpid())
         return;
-    pfm2_block_signals(&mask);
+    signals_block(&mask);
     owning_process = getpid();
     pthread_mutex_init(&pfm2_load_lock, NULL);
     pfm2_unlock_formats_after_fork();
     for (struct pfm_context *context = pfm2_contexts; context; context = context->next)
         disown(context);
-    pfm2_restore_signals(&mask);
+    signals_restore(&mask);
 }
 
 static void follow_forks(void)
@@ -181,8 +181,8 @@ os_err_t pfm_close(int fd)
     /* Closing the library's end would raise the program's signal. */
     if (!context->is_inherited)
         fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) & ~O_ASYNC);
-    pfm2_block_signals(&mask);
+    signals_block(&mask);
     pfm2_release(context, context->inode);
-    pfm2_restore_signals(&mask);
+    signals_restore(&mask);
     return close(fd);
 }

@@ -54,19 +54,6 @@ struct pfm_context *pfm2_allocate(void)
     return context;
 }
 
-void pfm2_block_signals(sigset_t *previous)
-{
-    sigset_t all;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, previous);
-}
-
-void pfm2_restore_signals(const sigset_t *previous)
-{
-    pthread_sigmask(SIG_SETMASK, previous, NULL);
-}
-
 void pfm2_wait_for_lock(const struct pfm_context *context)
 {
     enum { YIELDS = 20, NAP_NS = 20000 };

@@ -3,8 +3,7 @@
 #define TALLY_PERFMON2_REGISTRY_H
 
 #include "perfmon2/context.h"
-
-#include <signal.h>
+#include "platform/signals.h"
 
 enum { REMEMBERED_DESCRIPTORS = 4096 };
 
@@ -30,8 +29,6 @@ struct pfm_context *pfm2_find(int fd);
 struct pfm_context *pfm2_allocate(void);
 
 /* The holder of a lock has all signals blocked, so a handler never waits for its own thread. */
-void pfm2_block_signals(sigset_t *previous);
-void pfm2_restore_signals(const sigset_t *previous);
 void pfm2_lock(struct pfm_context *context);
 void pfm2_unlock(struct pfm_context *context);
 /* Lets the holder run. */

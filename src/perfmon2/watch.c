@@ -14,16 +14,6 @@ enum { SAMPLING_RING_PAGES = 64, SMALL_RING_PAGES = 1 };
 
 static struct sigaction programs_action;
 
-static void pass_on(int number, siginfo_t *info, void *interrupted)
-{
-    if (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN)
-        return;
-    if (programs_action.sa_flags & SA_SIGINFO)
-        programs_action.sa_sigaction(number, info, interrupted);
-    else
-        programs_action.sa_handler(number);
-}
-
 /*
  * Signals merge, so it serves all of the thread's contexts. A signal that it raises is delivered as
  * it returns, and so shows the program counter of the overflow.
@@ -48,21 +38,9 @@ static void on_private_signal(int number, siginfo_t *info, void *interrupted)
     /* The other handler may pass signals on to this one. */
     if ((info->si_code < POLL_IN || info->si_code > POLL_HUP) && !is_passing_on) {
         is_passing_on = true;
-        pass_on(number, info, interrupted);
+        signal_run_action(&programs_action, number, info, interrupted);
         is_passing_on = false;
     }
-}
-
-static void take_private_signal(void)
-{
-    struct sigaction ours = {.sa_sigaction = on_private_signal,
-                             .sa_flags = SA_SIGINFO | SA_RESTART};
-    struct sigaction previous;
-
-    sigfillset(&ours.sa_mask);
-    if (sigaction(PRIVATE_SIGNAL, &ours, &previous) == 0 &&
-        previous.sa_sigaction != on_private_signal)
-        programs_action = previous;
 }
 
 /* It has all signals blocked, as its creator had. */
@@ -126,7 +104,7 @@ int pfm2_watch(struct pfm_context *context)
     if (!context->ring.control && perf_ring_map(&context->ring, context->anchor.leader, pages) < 0)
         return -ENOMEM;
     if (context->takes_signals) {
-        take_private_signal();
+        signal_take_over(PRIVATE_SIGNAL, on_private_signal, &programs_action);
         context->signalled_tid = context->target;
         context->watcher = BY_SIGNAL;
         return 0;

@@ -1,8 +1,9 @@
 #include "platform/own_reads.h"
 
+#include "platform/signals.h"
+
 #include <errno.h>
 #include <sched.h>
-#include <signal.h>
 #include <unistd.h>
 
 atomic_int own_reads_watchers;
@@ -23,10 +24,9 @@ static void lock(void)
 static long read_and_note(int fd, void *buffer, size_t size, struct read_totals *before)
 {
     int saved_errno = errno;
-    sigset_t all, blocked;
+    sigset_t mask;
 
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &blocked);
+    signals_block(&mask);
     lock();
     if (before)
         *before = totals;
@@ -37,7 +37,7 @@ static long read_and_note(int fd, void *buffer, size_t size, struct read_totals 
     totals.calls += length != -EBADF;
     totals.bytes += length > 0 ? (uint64_t)length : 0;
     locking_process = 0;
-    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    signals_restore(&mask);
     errno = saved_errno;
     return length;
 }
