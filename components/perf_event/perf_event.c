@@ -6,8 +6,6 @@
 #include "perf/group.h"
 #include "perf/pmus.h"
 
-#include <stdlib.h>
-
 static int probe(void)
 {
     struct perf_event_attr attr = perf_user_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
@@ -32,18 +30,6 @@ static void list(const char *parent, name_visitor *visit, void *context)
     kernel_names_list(perf_has_pmu(), parent, visit, context);
 }
 
-static bool has_cpu(const struct pmu *pmu, int cpu)
-{
-    struct number_list cpus = {0};
-    bool is_found = false;
-
-    pmu_list_cpus(pmu, &cpus);
-    for (int i = 0; i < cpus.count; i++)
-        is_found |= cpus.each[i] == cpu;
-    free(cpus.each);
-    return is_found;
-}
-
 /* On a hybrid CPU, a group counts only while its thread is on one kind of core. */
 static int open_group(const struct request *request, const struct target *target,
                       struct counters **counters)
@@ -54,7 +40,7 @@ static int open_group(const struct request *request, const struct target *target
     if (!perf_is_on_core(&perf_encoding_of(request->event)->attr) || !perf_is_hybrid())
         return perf_counters_open(request, target, counters);
     for (int i = 0; i < core_pmus()->count; i++)
-        if (target->cpu < 0 || has_cpu(&core_pmus()->each[i], target->cpu)) {
+        if (target->cpu < 0 || i == core_pmu_of_cpu(target->cpu)) {
             each[parts.count] = *target;
             each[parts.count++].pmu_type = core_pmus()->each[i].type;
         }

@@ -182,6 +182,17 @@ static void count_signal(int number)
     signals++;
 }
 
+/* Runtimes with small stacks, such as Go's, need every handler on the alternate one. */
+TEST(the_window_signal_stays_on_the_programs_alternate_stack)
+{
+    struct sigaction action = {.sa_handler = count_signal, .sa_flags = SA_ONSTACK};
+
+    CHECK_OK(sigaction(SIGWINCH, &action, NULL));
+    overflow_after_100_faults(0);
+    CHECK_OK(sigaction(SIGWINCH, NULL, &action));
+    CHECK(action.sa_handler != count_signal && (action.sa_flags & SA_ONSTACK));
+}
+
 TEST(the_program_keeps_its_window_signal)
 {
     signal(SIGWINCH, count_signal);

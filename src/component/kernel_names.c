@@ -65,7 +65,7 @@ void kernel_names_name_pmus(PAPI_component_info_t *info)
 static uint64_t practical_period(const struct perf_event_attr *attr, uint64_t period)
 {
     enum { IN_USER_MODE = 1000, WITH_KERNEL = 50000 };
-    bool is_clock = attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+    bool is_clock = perf_is_clock(attr);
 
     if (!period || (perf_is_software(attr) && !is_clock))
         return period;

@@ -58,6 +58,11 @@ static inline bool perf_is_software(const struct perf_event_attr *attr)
            attr->type == PERF_TYPE_BREAKPOINT;
 }
 
+static inline bool perf_is_clock(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+}
+
 /* These happen inside the scheduler, so leaving out kernel mode would hide every one. */
 static inline bool perf_is_scheduler_event(const struct perf_event_attr *attr)
 {

@@ -91,8 +91,7 @@ static char *take_plain_event(char *name, struct perf_encoding *encoding)
             encoding->attr.type = events[i].type;
             encoding->attr.config = events[i].config;
             encoding->description = events[i].description;
-            if (events[i].type == PERF_TYPE_SOFTWARE &&
-                events[i].config <= PERF_COUNT_SW_TASK_CLOCK)
+            if (perf_is_clock(&encoding->attr))
                 TEXT_COPY(encoding->units, "ns");
             return rest;
         }

@@ -1,5 +1,7 @@
 #include "perf/sampled_event.h"
 
+#include "platform/own_reads.h"
+
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -32,5 +34,5 @@ uint64_t perf_sampled_losses(int fd)
         uint64_t count, losses;
     } reading;
 
-    return read(fd, &reading, sizeof reading) == sizeof reading ? reading.losses : 0;
+    return own_read(fd, &reading, sizeof reading) == sizeof reading ? reading.losses : 0;
 }

@@ -208,3 +208,16 @@ int core_pmu_of_type(unsigned type)
             return i;
     return -1;
 }
+
+int core_pmu_of_cpu(int cpu)
+{
+    int found = -1;
+
+    for (int i = 0; i < core_pmus()->count && found < 0; i++) {
+        struct number_list cpus = {0};
+        pmu_list_cpus(&core_pmus()->each[i], &cpus);
+        found = number_list_has(&cpus, cpu) ? i : -1;
+        free(cpus.each);
+    }
+    return found;
+}

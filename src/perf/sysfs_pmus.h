@@ -41,8 +41,9 @@ struct core_pmus {
 
 const struct core_pmus *core_pmus(void);
 
-/* Its position among them, or -1. */
+/* Each gives a position among them, or -1. */
 int core_pmu_of_type(unsigned type);
+int core_pmu_of_cpu(int cpu);
 
 static inline bool perf_is_hybrid(void)
 {

@@ -77,7 +77,7 @@ struct rvperfctr *rvperfctr_open_mode(int pid, unsigned mode)
 
 int rvperfctr_pid(const struct rvperfctr *remote)
 {
-    return remote ? pctr_of(remote)->target.tid : pctr_result(-EFAULT);
+    return remote ? pctr_of(remote)->target.task.tid : pctr_result(-EFAULT);
 }
 
 int rvperfctr_info(const struct rvperfctr *remote, struct perfctr_info *info)

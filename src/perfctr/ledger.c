@@ -50,8 +50,8 @@ static unsigned slots_in_use(const struct pctr_ledger *ledger)
     return (1U << ledger->slots) - 1;
 }
 
-int pctr_ledger_read_counters(const struct pctr_ledger *ledger, const struct pctr_descriptors *fds,
-                              struct perfctr_sum_ctrs *sum)
+int pctr_ledger_read(const struct pctr_ledger *ledger, const struct pctr_descriptors *fds,
+                     struct perfctr_sum_ctrs *sum)
 {
     struct counts counts;
     int result = read_counts(ledger, fds, &counts);
@@ -62,7 +62,7 @@ int pctr_ledger_read_counters(const struct pctr_ledger *ledger, const struct pct
         return -EBUSY;
     for (int slot = 0; slot < PERFCTR_MAX_COUNTERS; slot++)
         sum->pmc[slot] = ledger->offsets[slot] + counts.slots[slot];
-    return 0;
+    return pctr_ledger_read_tsc(ledger, fds, &sum->tsc);
 }
 
 int pctr_ledger_read_tsc(const struct pctr_ledger *ledger, const struct pctr_descriptors *fds,
@@ -74,14 +74,6 @@ int pctr_ledger_read_tsc(const struct pctr_ledger *ledger, const struct pctr_des
     if (result == 0)
         *tsc = pctr_ledger_ticks(ledger, running_ns);
     return result;
-}
-
-int pctr_ledger_read(const struct pctr_ledger *ledger, const struct pctr_descriptors *fds,
-                     struct perfctr_sum_ctrs *sum)
-{
-    int result = pctr_ledger_read_counters(ledger, fds, sum);
-
-    return result < 0 ? result : pctr_ledger_read_tsc(ledger, fds, &sum->tsc);
 }
 
 int pctr_ledger_restart(struct pctr_ledger *ledger, const struct pctr_descriptors *fds,

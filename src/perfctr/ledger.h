@@ -27,13 +27,10 @@ struct pctr_descriptors {
 };
 
 /* -EBUSY if a counter was ever without the PMU. */
-int pctr_ledger_read_counters(const struct pctr_ledger *ledger, const struct pctr_descriptors *fds,
-                              struct perfctr_sum_ctrs *sum);
-int pctr_ledger_read_tsc(const struct pctr_ledger *ledger, const struct pctr_descriptors *fds,
-                         unsigned long long *tsc);
-/* Both of the above. */
 int pctr_ledger_read(const struct pctr_ledger *ledger, const struct pctr_descriptors *fds,
                      struct perfctr_sum_ctrs *sum);
+int pctr_ledger_read_tsc(const struct pctr_ledger *ledger, const struct pctr_descriptors *fds,
+                         unsigned long long *tsc);
 
 /* Zeroes the sums of the slots that have an event and no bit in preserve. They must be stopped. */
 int pctr_ledger_restart(struct pctr_ledger *ledger, const struct pctr_descriptors *fds,

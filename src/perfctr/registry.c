@@ -134,7 +134,7 @@ static int link_to_thread(struct vperfctr *perfctr)
     if (result < 0)
         return result;
     for (const struct vperfctr *other = linked; other; other = other->next)
-        if (other->target.tid == target->tid && pctr_target_is_alive(&other->target))
+        if (other->target.task.tid == target->task.tid && pctr_target_is_alive(&other->target))
             return -EEXIST;
     if (is_global)
         return -EBUSY;

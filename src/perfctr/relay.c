@@ -23,7 +23,7 @@ static void announce(struct vperfctr *perfctr)
     info.si_code = SI_PMC_OVF;
     info.si_pmc_ovf_mask = (int)slots;
     /* It is blocked until this handler returns, and so arrives with the program's own context. */
-    syscall(SYS_rt_tgsigqueueinfo, getpid(), perfctr->target.tid, info.si_signo, &info);
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), perfctr->target.task.tid, info.si_signo, &info);
 }
 
 static void pass_on(int signal, siginfo_t *info, void *context)

@@ -3,6 +3,7 @@
 #define TALLY_PERFCTR_TARGET_H
 
 #include "base/compiler.h"
+#include "platform/task_usage.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,7 +20,7 @@ extern HIDDEN THREAD_LOCAL uint64_t pctr_thread_token;
 extern HIDDEN unsigned pctr_fork_depth;
 
 struct pctr_target {
-    pid_t tid;
+    struct task task;
     unsigned fork_depth;
     uint64_t token; /* PCTR_NOBODY for a remote thread */
     uint64_t birth; /* tells it from a later thread with that id; 0 without /proc */

@@ -139,7 +139,7 @@ static int route_overflows(struct vperfctr *perfctr)
     if (!perfctr->is_extra && !pctr_target_is_remote(&perfctr->target))
         signal = pctr_relay_install(signal);
     return signal <= 0 ? signal
-                       : pctr_counters_signal(&perfctr->counters, perfctr->target.tid, signal);
+                       : pctr_counters_signal(&perfctr->counters, perfctr->target.task.tid, signal);
 }
 
 static int reopen(struct vperfctr *perfctr, const struct vperfctr_control *control)
@@ -147,7 +147,8 @@ static int reopen(struct vperfctr *perfctr, const struct vperfctr_control *contr
     const struct pctr_target *target = &perfctr->target;
     /* With thread 0, an exec enables the group: harmless only where none outlives it. */
     bool ends_at_exec = perfctr->is_extra && pctr_target_is_caller(target);
-    struct pctr_place place = {ends_at_exec ? 0 : target->tid, -1, !pctr_target_is_remote(target)};
+    struct pctr_place place = {ends_at_exec ? 0 : target->task.tid, -1,
+                               !pctr_target_is_remote(target)};
     sigset_t mask;
 
     signals_block(&mask);

@@ -1,9 +1,9 @@
 /* libpfm-3's look-ups. A unit mask is part of an event's code here, so no event lists any. */
+#include "base/text.h"
 #include "perfmon2/pfmlib_table.h"
 
 #include <limits.h>
 #include <string.h>
-#include <strings.h>
 
 static const struct table_event *event_at(unsigned index)
 {
@@ -63,9 +63,8 @@ pfm_err_t pfm_find_event_byname(const char *name, unsigned int *index)
 
     if (result != PFMLIB_SUCCESS)
         return result;
-    size_t length = strcspn(name, ":");
     for (unsigned i = 0; i < table_size(); i++)
-        if (strncasecmp(event_at(i)->name, name, length) == 0 && !event_at(i)->name[length]) {
+        if (text_after(name, event_at(i)->name) == strchrnul(name, ':')) {
             *index = i;
             return PFMLIB_SUCCESS;
         }

@@ -8,13 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int number_of(const char *cpuinfo, const char *key)
-{
-    const char *value = file_field(cpuinfo, key);
-
-    return value ? (int)strtol(value, NULL, 0) : 0;
-}
-
 /* A partition may pose as an older CPU, while the PMU is the real one's. It then gets no table. */
 static int power_generation(const char *cpuinfo, int stated)
 {
@@ -38,13 +31,13 @@ static struct cpu_identity identify(void)
         identity.kind = text_after(vendor, "GenuineIntel")   ? CPU_INTEL
                         : text_after(vendor, "AuthenticAMD") ? CPU_AMD
                                                              : CPU_OTHER;
-        identity.family = number_of(cpuinfo, "cpu family");
-        identity.model = number_of(cpuinfo, "model");
-        identity.stepping = number_of(cpuinfo, "stepping");
+        identity.family = file_field_number(cpuinfo, "cpu family");
+        identity.model = file_field_number(cpuinfo, "model");
+        identity.stepping = file_field_number(cpuinfo, "stepping");
     } else if (file_field(cpuinfo, "CPU implementer")) {
-        identity.kind = number_of(cpuinfo, "CPU architecture") >= 8 ? CPU_ARM : CPU_OTHER;
-        identity.family = number_of(cpuinfo, "CPU implementer");
-        identity.model = number_of(cpuinfo, "CPU part");
+        identity.kind = file_field_number(cpuinfo, "CPU architecture") >= 8 ? CPU_ARM : CPU_OTHER;
+        identity.family = file_field_number(cpuinfo, "CPU implementer");
+        identity.model = file_field_number(cpuinfo, "CPU part");
     } else if (generation) {
         identity.kind = CPU_POWER;
         identity.family = power_generation(cpuinfo, (int)strtol(generation, NULL, 10));

@@ -97,3 +97,10 @@ const char *file_field(const char *text, const char *key)
     }
     return NULL;
 }
+
+int file_field_number(const char *text, const char *key)
+{
+    const char *value = file_field(text, key);
+
+    return value ? (int)strtol(value, NULL, 0) : 0;
+}

@@ -23,4 +23,7 @@ long system_file_number(const char *path, long fallback);
 /* The value in a line of the form "key: value", or NULL. Safe in signal handlers. */
 const char *file_field(const char *text, const char *key);
 
+/* That value as a decimal or hexadecimal number, or 0. */
+int file_field_number(const char *text, const char *key);
+
 #endif

@@ -8,7 +8,6 @@
 #include "platform/topology.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -27,13 +26,6 @@ static const struct {
     {PAPI_VENDOR_ARM_APM, "ARM_APM"},
     {PAPI_VENDOR_ARM_QUALCOMM, "ARM_QUALCOMM"},
 };
-
-static int cpuinfo_number(const char *cpuinfo, const char *key)
-{
-    const char *value = file_field(cpuinfo, key);
-
-    return value ? (int)strtol(value, NULL, 0) : 0;
-}
 
 /* Leaves a text alone that is known already. */
 static void fill_in(char text[PAPI_MAX_STR_LEN], const char *cpuinfo, const char *key)
@@ -54,10 +46,10 @@ static void describe_arm_model(const char *cpuinfo, int implementer, PAPI_hw_inf
             info->vendor = implementer;
             TEXT_COPY(info->vendor_string, vendors[i].name);
         }
-    info->cpuid_family = cpuinfo_number(cpuinfo, "CPU architecture");
-    info->cpuid_model = cpuinfo_number(cpuinfo, "CPU part");
-    info->cpuid_stepping = cpuinfo_number(cpuinfo, "CPU variant");
-    info->revision = (float)cpuinfo_number(cpuinfo, "CPU revision");
+    info->cpuid_family = file_field_number(cpuinfo, "CPU architecture");
+    info->cpuid_model = file_field_number(cpuinfo, "CPU part");
+    info->cpuid_stepping = file_field_number(cpuinfo, "CPU variant");
+    info->revision = (float)file_field_number(cpuinfo, "CPU revision");
     if (!*info->model_string)
         snprintf(info->model_string, sizeof info->model_string, "Armv%d part %#x",
                  info->cpuid_family, (unsigned)info->cpuid_model);
@@ -74,9 +66,9 @@ static void describe_other_model(const char *cpuinfo, PAPI_hw_info_t *info)
         if (text_after(info->vendor_string, vendors[i].name))
             info->vendor = vendors[i].code;
     if (!info->cpuid_family) {
-        info->cpuid_family = cpuinfo_number(cpuinfo, "cpu family");
-        info->cpuid_model = cpuinfo_number(cpuinfo, "model");
-        info->cpuid_stepping = cpuinfo_number(cpuinfo, "stepping");
+        info->cpuid_family = file_field_number(cpuinfo, "cpu family");
+        info->cpuid_model = file_field_number(cpuinfo, "model");
+        info->cpuid_stepping = file_field_number(cpuinfo, "stepping");
     }
     info->revision = (float)info->cpuid_stepping;
 }
@@ -92,7 +84,7 @@ static void describe_model(PAPI_hw_info_t *info)
     for (int i = 0; i < LENGTH_OF(model_keys); i++)
         fill_in(info->model_string, cpuinfo, model_keys[i]);
     if (file_field(cpuinfo, "CPU implementer"))
-        describe_arm_model(cpuinfo, cpuinfo_number(cpuinfo, "CPU implementer"), info);
+        describe_arm_model(cpuinfo, file_field_number(cpuinfo, "CPU implementer"), info);
     else
         describe_other_model(cpuinfo, info);
     info->model = info->cpuid_model;

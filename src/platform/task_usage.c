@@ -81,22 +81,37 @@ static bool read_cpu_time(const struct task *task, uint64_t usage[USAGE_KINDS])
 }
 
 /* Fields are numbered as in proc(5). The second, the command's name, may hold anything. */
-static uint64_t stat_field(const char *text, int field)
+static const char *stat_field(const char *text, int field)
 {
     const char *at = strrchr(text, ')');
 
     for (int i = 2; at && i < field; i++)
         at = strchr(at + 1, ' ');
-    return at ? number_at(at + 1) : 0;
+    return at ? at + 1 : NULL;
+}
+
+bool task_read_stat(const struct task *task, struct task_stat *stat)
+{
+    enum { FLAG_EXITING = 4 };
+    char text[512];
+
+    if (!read_task_file(task, "stat", text, sizeof text) || !stat_field(text, 3))
+        return false;
+    *stat = (struct task_stat){.state = *stat_field(text, 3),
+                               .is_exiting = number_at(stat_field(text, 9)) & FLAG_EXITING,
+                               .minor_faults = number_at(stat_field(text, 10)),
+                               .major_faults = number_at(stat_field(text, 12)),
+                               .birth = number_at(stat_field(text, 22))};
+    return true;
 }
 
 static bool read_faults(const struct task *task, uint64_t usage[USAGE_KINDS])
 {
-    char text[512];
+    struct task_stat stat;
 
-    if (!read_task_file(task, "stat", text, sizeof text))
+    if (!task_read_stat(task, &stat))
         return false;
-    store_faults(stat_field(text, 10), stat_field(text, 12), usage);
+    store_faults(stat.minor_faults, stat.major_faults, usage);
     return true;
 }
 

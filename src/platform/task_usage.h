@@ -21,7 +21,16 @@ struct task {
 };
 
 void task_init(struct task *task, pid_t tid);
+
+struct task_stat {
+    char state; /* as ps shows it */
+    bool is_exiting;
+    uint64_t minor_faults, major_faults, birth;
+};
+
+/* These two are safe in signal handlers. */
 bool task_is_gone(const struct task *task);
+bool task_read_stat(const struct task *task, struct task_stat *stat);
 
 /*
  * Each stores at least the kinds whose bits are in `wanted`, and is safe in signal handlers.

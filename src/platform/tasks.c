@@ -26,6 +26,14 @@ int number_list_append(struct number_list *list, int number)
     return PAPI_OK;
 }
 
+bool number_list_has(const struct number_list *list, int number)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->each[i] == number)
+            return true;
+    return false;
+}
+
 int tasks_list_threads(pid_t tid, struct number_list *tids)
 {
     char path[32];
@@ -93,10 +101,8 @@ int tasks_check_cpu(unsigned cpu)
 {
     struct number_list cpus = {0};
     int status = tasks_list_cpus(&cpus);
-    bool is_online = false;
+    bool is_online = number_list_has(&cpus, (int)cpu);
 
-    for (int i = 0; i < cpus.count; i++)
-        is_online |= (unsigned)cpus.each[i] == cpu;
     free(cpus.each);
     return status != PAPI_OK || is_online ? status
                                           : FAILF(PAPI_EINVAL, "there is no CPU %u online", cpu);

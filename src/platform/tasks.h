@@ -2,6 +2,7 @@
 #ifndef TALLY_PLATFORM_TASKS_H
 #define TALLY_PLATFORM_TASKS_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Begins as zeros. The caller frees `each`, after a failure too. */
@@ -11,6 +12,7 @@ struct number_list {
 };
 
 int number_list_append(struct number_list *list, int number);
+bool number_list_has(const struct number_list *list, int number);
 
 /* All threads of the process that has this one. */
 int tasks_list_threads(pid_t tid, struct number_list *tids);

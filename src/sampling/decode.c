@@ -1,5 +1,6 @@
 #include "sampling/decode.h"
 
+#include "perf/encoding.h"
 #include "sampling/streams.h"
 #include "sampling/throttling.h"
 
@@ -86,7 +87,7 @@ static struct stream *decode_sample(const struct tally_sampler *sampler,
         record->as.sample.period = *rest++;
     /* A clock goes on reporting the period with which it was opened or inherited. */
     if (!(event->attr.sample_type & PERF_SAMPLE_PERIOD) ||
-        (is_clock_event(&event->attr) && sample->stream_id == stream->id))
+        (perf_is_clock(&event->attr) && sample->stream_id == stream->id))
         record->as.sample.period = throttling_period_at(event, sample->time);
     if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
         decode_chain(rest + 1, *rest, record);

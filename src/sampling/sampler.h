@@ -52,9 +52,4 @@ struct tally_sampler {
     struct batch batch;
 };
 
-static inline bool is_clock_event(const struct perf_event_attr *attr)
-{
-    return attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
-}
-
 #endif

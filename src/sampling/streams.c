@@ -22,7 +22,7 @@ static void choose_rate(struct perf_event_attr *attr, uint64_t period, uint64_t 
     /* The kernel's clocks fire no faster, whatever period their samples claim. */
     enum { SHORTEST_CLOCK_PERIOD = 10000 };
 
-    if (is_clock_event(attr)) {
+    if (perf_is_clock(attr)) {
         period = period ? period : NS_PER_SECOND / frequency;
         attr->sample_period = period < SHORTEST_CLOCK_PERIOD ? SHORTEST_CLOCK_PERIOD : period;
     } else if (period) {
@@ -47,7 +47,7 @@ static struct perf_event_attr attr_for(const struct tally_sampler_options *optio
     attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
                        PERF_SAMPLE_TIME | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
     /* Asked for its period, a software event ignores a fixed one and samples every time. */
-    if (attr.freq || is_clock_event(&attr) || !perf_is_software(&attr))
+    if (attr.freq || perf_is_clock(&attr) || !perf_is_software(&attr))
         attr.sample_type |= PERF_SAMPLE_PERIOD;
     if (options->flags & TALLY_SAMPLE_CALL_CHAINS)
         attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -58,20 +58,6 @@ static struct perf_event_attr attr_for(const struct tally_sampler_options *optio
     return attr;
 }
 
-static int core_type_of(int cpu)
-{
-    int found = -1;
-
-    for (int type = 0; type < core_pmus()->count && found < 0; type++) {
-        struct number_list cpus = {0};
-        pmu_list_cpus(&core_pmus()->each[type], &cpus);
-        for (int i = 0; i < cpus.count; i++)
-            found = cpus.each[i] == cpu ? type : found;
-        free(cpus.each);
-    }
-    return found;
-}
-
 /* False if that CPU's kind of core lacks the event. */
 static bool aim_at_cpu(const struct perf_encoding *encoding, int cpu, struct perf_event_attr *attr)
 {
@@ -79,7 +65,7 @@ static bool aim_at_cpu(const struct perf_encoding *encoding, int cpu, struct per
 
     if (!perf_is_on_core(attr) || !perf_is_hybrid())
         return true;
-    int core_type = core_type_of(cpu);
+    int core_type = core_pmu_of_cpu(cpu);
     if (core_type < 0 || !encoding_counts_on(encoding, core_type))
         return false;
     const struct pmu *pmu = &core_pmus()->each[core_type];
