@@ -1,7 +1,7 @@
 #include "api/api.h"
 
 #include "base/notice.h"
-#include "core/settings.h"
+#include "setup/settings.h"
 
 #include <errno.h>
 

@@ -5,7 +5,7 @@
 #include "api/set_options.h"
 #include "api/versioned.h"
 #include "core/alarms.h"
-#include "core/settings.h"
+#include "setup/settings.h"
 
 #include <sys/time.h>
 

@@ -2,8 +2,8 @@
 
 #include "api/api.h"
 #include "core/members.h"
-#include "core/settings.h"
 #include "platform/tasks.h"
+#include "setup/settings.h"
 
 bool api_is_set_option(int option)
 {

@@ -4,9 +4,9 @@
 #include "core/handles.h"
 #include "core/sampling.h"
 #include "core/scope.h"
-#include "core/settings.h"
 #include "core/signals.h"
 #include "platform/clock.h"
+#include "setup/settings.h"
 
 #include <errno.h>
 #include <string.h>

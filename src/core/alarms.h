@@ -10,8 +10,7 @@
 #define TALLY_CORE_ALARMS_H
 
 #include "core/eventset.h"
-
-#define OVERFLOW_SIGNAL (SIGRTMIN + 2)
+#include "setup/settings.h"
 
 /* Provides what the set's open groups need. Both are called during a change. */
 int alarms_open(struct eventset *set, bool for_rotation);

@@ -1,6 +1,5 @@
 #include "core/library.h"
 
-#include "core/components.h"
 #include "core/handles.h"
 #include "core/ownership.h"
 #include "core/threads.h"
@@ -8,6 +7,7 @@
 #include "events/user_events.h"
 #include "platform/process.h"
 #include "platform/topology.h"
+#include "setup/components.h"
 
 #include <errno.h>
 #include <pthread.h>

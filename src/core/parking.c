@@ -3,7 +3,7 @@
 #include "core/groups.h"
 #include "core/library.h"
 #include "core/scope.h"
-#include "core/settings.h"
+#include "setup/settings.h"
 
 atomic_int parking_vetoes;
 

@@ -2,7 +2,7 @@
 #ifndef TALLY_CORE_THREADS_H
 #define TALLY_CORE_THREADS_H
 
-#include "core/components.h"
+#include "setup/components.h"
 
 #include <sys/queue.h>
 

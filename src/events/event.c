@@ -1,14 +1,14 @@
 #include "events/event.h"
 
 #include "base/text.h"
-#include "core/components.h"
-#include "core/settings.h"
 #include "events/preset_catalog.h"
 #include "events/presets.h"
 #include "events/suggestion.h"
 #include "events/user_expansion.h"
 #include "platform/clock.h"
 #include "platform/shortage.h"
+#include "setup/components.h"
+#include "setup/settings.h"
 
 #include <string.h>
 

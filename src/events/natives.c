@@ -1,8 +1,8 @@
 #include "events/natives.h"
 
 #include "base/text.h"
-#include "core/components.h"
 #include "platform/shortage.h"
+#include "setup/components.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "events/suggestion.h"
 
 #include "base/text.h"
-#include "core/components.h"
 #include "events/preset_catalog.h"
+#include "setup/components.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The entry points of samplers. Only opening takes the library's lock. */
 #include "api/api.h"
-#include "core/components.h"
 #include "events/event.h"
 #include "sampling/delivery.h"
 #include "sampling/streams.h"
+#include "setup/components.h"
 
 #include <errno.h>
 #include <stdlib.h>

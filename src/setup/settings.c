@@ -1,4 +1,4 @@
-#include "core/settings.h"
+#include "setup/settings.h"
 
 #include "base/notice.h"
 #include "base/text.h"

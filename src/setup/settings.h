@@ -1,11 +1,15 @@
 /* What the environment and the library's options ask for. Each init begins afresh. */
-#ifndef TALLY_CORE_SETTINGS_H
-#define TALLY_CORE_SETTINGS_H
+#ifndef TALLY_SETUP_SETTINGS_H
+#define TALLY_SETUP_SETTINGS_H
 
 #include "base/compiler.h"
 
 #include <papi.h>
+#include <signal.h>
 #include <stdbool.h>
+
+/* The one that programs know from PAPI; see core/alarms.h. */
+#define OVERFLOW_SIGNAL (SIGRTMIN + 2)
 
 struct settings {
     bool allow_estimates;

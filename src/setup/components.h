@@ -1,7 +1,7 @@
 /* The components that were built, with the CPU backend first. The caller holds the library's lock.
  */
-#ifndef TALLY_CORE_COMPONENTS_H
-#define TALLY_CORE_COMPONENTS_H
+#ifndef TALLY_SETUP_COMPONENTS_H
+#define TALLY_SETUP_COMPONENTS_H
 
 #include "build_config.h"
 #include "component/component.h"

@@ -1,8 +1,7 @@
-#include "core/components.h"
+#include "setup/components.h"
 
 #include "base/text.h"
-#include "core/alarms.h"
-#include "core/settings.h"
+#include "setup/settings.h"
 
 #include <stdio.h>
 #include <string.h>
