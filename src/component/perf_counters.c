@@ -7,7 +7,7 @@
 #include "component/usage_counters.h"
 #include "perf/diagnosis.h"
 #include "perf/group.h"
-#include "perf/pmus.h"
+#include "perf/sysfs_pmus.h"
 
 #include <stdlib.h>
 

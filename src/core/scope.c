@@ -4,7 +4,6 @@
 
 #include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool counts_cpus(const struct set_options *options)
 {

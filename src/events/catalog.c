@@ -6,7 +6,6 @@
 #include "events/presets.h"
 #include "events/user_expansion.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define ESTIMATE_NOTE "Estimated: CPU time, user and kernel, by the nominal frequency"

@@ -1,7 +1,7 @@
 #include "events/user_expansion.h"
 
 #include "events/event.h"
-#include "platform/clock.h"
+#include "platform/frequency.h"
 
 #include <stdlib.h>
 

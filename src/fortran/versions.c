@@ -3,7 +3,6 @@
  * for their caller, so these look up their own.
  */
 #include "abi/caller.h"
-#include "api/api.h"
 #include "api/versioned.h"
 #include "fortran/padded.h"
 #include "fortran/routine.h"

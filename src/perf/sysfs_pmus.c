@@ -1,6 +1,6 @@
 #include "perf/sysfs_pmus.h"
 
-#include "base/error.h"
+#include "base/compiler.h"
 #include "base/text.h"
 #include "platform/files.h"
 #include "platform/shortage.h"

@@ -1,7 +1,7 @@
 #include "perfctr/counters.h"
 
 #include "perf/encoding.h"
-#include "perf/pmus.h"
+#include "perf/sysfs_pmus.h"
 #include "perfctr/control.h"
 
 static const unsigned all_slots = ~0U;

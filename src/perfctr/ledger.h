@@ -9,7 +9,6 @@
 #include "platform/clock.h"
 
 #include <libperfctr.h>
-#include <stdbool.h>
 
 struct pctr_ledger {
     uint64_t offsets[PERFCTR_MAX_COUNTERS]; /* a slot's sum, less its event's count */
