@@ -47,6 +47,44 @@ stat_gets_a_commands_own_events() {
     expect_line 'sde:::solver::iterations,.*unavailable,.*-I'
 }
 
+stat_adds_what_forked_workers_count() {
+    compile -x c - -o workers <<'C'
+#include <sde_lib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static long long bytes;
+static void *jobs;
+
+static void work(int amount)
+{
+    papi_sde_inc_counter(jobs, amount);
+    bytes += 2 * amount;
+}
+
+int main(void)
+{
+    papi_handle_t handle = papi_sde_init("w");
+
+    papi_sde_create_counter(handle, "jobs", PAPI_SDE_DELTA, &jobs);
+    papi_sde_register_counter(handle, "bytes", PAPI_SDE_DELTA, PAPI_SDE_long_long, &bytes);
+    papi_sde_add_counter_to_group(handle, "jobs", "all", PAPI_SDE_SUM);
+    papi_sde_add_counter_to_group(handle, "bytes", "all", PAPI_SDE_SUM);
+    work(100);
+    for (int i = 0; i < 3; i++)
+        if (fork() == 0) {
+            work(1);
+            return 0;
+        }
+    while (wait(NULL) > 0)
+        continue;
+}
+C
+    run tally stat -o - --json -e sde:::w::jobs,sde:::w::bytes,sde:::w::all ./workers
+    expect_json "named['sde:::w::jobs']['value'] == 103" "named['sde:::w::bytes']['value'] == 206" \
+        "named['sde:::w::all']['value'] == 309"
+}
+
 stat_counts_what_a_command_writes() {
     [[ -r /proc/self/io ]] || skip "the kernel keeps no I/O statistics"
     for backend in '' timer; do
@@ -103,5 +141,6 @@ C
 }
 
 run_checks a_producer_needs_only_libsde libsde_exports_what_its_header_declares \
-    the_hook_lists_a_library stat_gets_a_commands_own_events stat_counts_what_a_command_writes \
-    stat_spares_the_others_when_an_interface_goes the_report_keeps_levels_and_fractions
+    the_hook_lists_a_library stat_gets_a_commands_own_events stat_adds_what_forked_workers_count \
+    stat_counts_what_a_command_writes stat_spares_the_others_when_an_interface_goes \
+    the_report_keeps_levels_and_fractions

@@ -40,7 +40,7 @@ static bool read_quantile(struct sde_event *event, unsigned *kind, long long *va
     return is_number;
 }
 
-/* A forked child has a copy of its parent's counts, which the parent reports. */
+/* What a forked child has only as a copy is for its parent to report. */
 static void send(struct sde_event *event, int index)
 {
     unsigned kind = event_kind(event);
@@ -105,6 +105,25 @@ __attribute__((destructor)) static void export_the_rest(void)
     registry_unlock(SDE_OK);
 }
 
+static bool has_callback(const struct sde_event *event)
+{
+    for (const struct membership *at = event->members; at; at = at->next)
+        if (has_callback(at->member))
+            return true;
+    return event->source == CALLBACK;
+}
+
+/* A child reports what it adds from now on. A callback might wait for a thread that is gone. */
+static void adopt_counts(void)
+{
+    for (const char *name = after(request); *name; name = after(name)) {
+        struct sde_event *event = registry_find(name);
+        if (event && !(event_kind(event) & VALUE_IS_LEVEL) && !has_callback(event) &&
+            outlasts_main(event) && event_read(event, NULL, &event->exported) == SDE_READ)
+            event->publisher = getpid();
+    }
+}
+
 __attribute__((constructor)) static void take_request(void)
 {
     const char *text = secure_getenv(SDE_EXPORT_VARIABLE);
@@ -114,4 +133,5 @@ __attribute__((constructor)) static void take_request(void)
     for (size_t i = 0; text[i]; i++)
         request[i] = text[i] == '\n' ? '\0' : text[i];
     sde_clients++;
+    pthread_atfork(NULL, NULL, adopt_counts);
 }
