@@ -212,6 +212,12 @@ passes_the_status_on() {
 clock_passes_the_status_on() { begin clock && passes_the_status_on; }
 timer_passes_the_status_on() { begin timer && passes_the_status_on; }
 
+repeated_event_options_add_up() {
+    begin clock
+    run tally record -c 100000 -e task-clock -e minor-faults,major-faults -- true
+    expect_error 'samples of task-clock \(.*\), minor-faults \(.*\), major-faults \('
+}
+
 refuses_mistakes() {
     begin any
     for options in '-c 0' '-c 1x' '-F 0' '-m 3' '-c 5 -F 5' '-a -p 1' '-e cycles:0' '-e cycles,' \
@@ -228,4 +234,4 @@ run_checks {clock,timer}_{splits_three_to_one,follows_threads_fork_dlopen_and_ex
     {clock,timer}_{file_survives_a_kill,passes_the_status_on} timer_says_what_it_cannot_sample \
     attaches_to_a_running_process samples_all_cpus several_events_keep_their_periods \
     a_full_disk_ends_the_recording_but_not_the_command the_example_format_finds_both_places \
-    refuses_mistakes
+    repeated_event_options_add_up refuses_mistakes

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "heap.h"
 #include "program.h"
 
 #include <err.h>
@@ -87,6 +88,11 @@ static void apply_option(const struct utility *utility, const struct option *tab
         *option->flag = true;
     if (option->text)
         *option->text = optarg;
+    if (option->list) {
+        char *earlier = *option->list;
+        *option->list = earlier ? formatted("%s\n%s", earlier, optarg) : formatted("%s", optarg);
+        free(earlier);
+    }
 }
 
 int parse_options(const struct utility *utility, int argc, char **argv)
@@ -94,7 +100,7 @@ int parse_options(const struct utility *utility, int argc, char **argv)
     size_t count = count_options(utility) + 1;
     /* On the stack, since --help and a usage error exit from within. */
     struct option table[count + 1];
-    char letters[2 * count + 1], *end = letters;
+    char letters[2 * count + 2], *end = stpcpy(letters, utility->stops_at_operand ? "+" : "");
 
     memset(table, 0, sizeof table);
     for (size_t i = 0; i < count; i++) {
@@ -109,6 +115,7 @@ int parse_options(const struct utility *utility, int argc, char **argv)
     }
     *end = '\0';
     argv[0] = program_invocation_short_name; /* getopt's messages start with it */
+    optind = 0;                              /* and it starts afresh */
     for (int key; (key = getopt_long_only(argc, argv, letters, table, NULL)) != -1;)
         apply_option(utility, table, key);
     if (optind < argc && !utility->operands)

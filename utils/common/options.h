@@ -6,14 +6,15 @@
 
 enum { EXIT_USAGE = 2 };
 
-/* An option sets *flag or, if it takes an argument, *text. With neither it has no effect. */
+/* An option sets *flag or, if it takes an argument, *text or *list. With none it has no effect. */
 struct utility_option {
     char letter; /* 0 if there is no short form */
     const char *name;
     const char *help;
     bool *flag;
     const char *argument; /* what --help calls the argument */
-    const char **text;
+    const char **text;    /* the last argument given */
+    char **list;          /* all of them, with newlines between; the caller frees it */
 };
 
 #define JSON_OPTION(variable)                                                                      \
@@ -25,6 +26,7 @@ struct utility {
     const char *purpose;
     const char *operands;                 /* as --help shows them; NULL if it takes none */
     const struct utility_option *options; /* ends with an entry that has no name; may be NULL */
+    bool stops_at_operand;                /* later options are another command's */
 };
 
 /* Returns the index of the first operand. Exits after --help, or with EXIT_USAGE on a mistake. */

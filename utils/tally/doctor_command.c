@@ -58,7 +58,7 @@ int doctor_command(int argc, char **argv)
         "Says what this machine can count, why not more, and what to do. It changes nothing.\n"
         "The exit status is 1 if it finds a problem or a verdict fails, 2 for a mistake in the\n"
         "command line, and otherwise 0.",
-        NULL, options};
+        .options = options};
 
     parse_options(&utility, argc, argv);
     /* The output says all that the library's notices would. */

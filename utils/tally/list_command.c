@@ -162,7 +162,7 @@ int list_command(int argc, char **argv)
     const struct utility_option options[] = {JSON_OPTION(&as_json), {0}};
     const struct utility utility = {
         "Lists the metrics, and the events that open here. PATTERN is a word, or has wildcards.",
-        "[metrics|presets|events] [PATTERN]", options};
+        "[metrics|presets|events] [PATTERN]", .options = options};
     int next = parse_options(&utility, argc, argv);
     const struct section *only = find_section(argv[next]);
 

@@ -33,10 +33,11 @@ struct recording {
 static void read_command_line(struct recording *recording, int argc, char **argv)
 {
     struct record_plan *plan = &recording->plan;
-    const char *events = "cycles", *period = NULL, *frequency = NULL, *pages = NULL, *pid = NULL;
+    char *events = NULL;
+    const char *period = NULL, *frequency = NULL, *pages = NULL, *pid = NULL;
     const struct utility_option options[] = {
         {'e', "event", "what to sample, between commas; cycles by default", .argument = "EVENTS",
-         .text = &events},
+         .list = &events},
         {'c', "count", "sample once in so many events", .argument = "PERIOD", .text = &period},
         {'F', "frequency", "sample so often a second; 1000 by default", .argument = "HZ",
          .text = &frequency},
@@ -52,7 +53,7 @@ static void read_command_line(struct recording *recording, int argc, char **argv
         "Samples where a program's events happen, for 'tally report' or 'perf report'.\n"
         "An event may be written as OProfile's name:count:unitmask:kernel:user.\n"
         "With -p or -a, it samples until Ctrl-C, or for as long as COMMAND runs.",
-        "[-- COMMAND [ARGUMENT...]]", options};
+        "[-- COMMAND [ARGUMENT...]]", .options = options};
 
     recording->file.path = "perf.data";
     int first = parse_options(&utility, argc, argv);
@@ -69,7 +70,8 @@ static void read_command_line(struct recording *recording, int argc, char **argv
     plan->buffer_pages = (unsigned)number_argument("-m", pages, 1, MOST_PAGES, 0);
     if (plan->buffer_pages & (plan->buffer_pages - 1))
         usage_error("-m takes a power of two, not '%s'", pages);
-    plan_events(plan, events, period ? period_argument("-c", period) : 0);
+    plan_events(plan, events ? events : "cycles", period ? period_argument("-c", period) : 0);
+    free(events);
 }
 
 /* False once there is nothing more to wait for. */

@@ -92,7 +92,7 @@ static size_t event_length(const char *list)
 {
     size_t length = 0;
 
-    for (bool is_in_terms = false; list[length] && (is_in_terms || list[length] != ','); length++)
+    for (bool is_in_terms = false; !strchr(is_in_terms ? "\n" : ",\n", list[length]); length++)
         is_in_terms ^= list[length] == '/';
     return length;
 }

@@ -23,7 +23,9 @@ struct record_plan {
     bool awaits_exec; /* it is the command, which has not begun */
 };
 
-/* Takes names, or OProfile's name:count:unitmask:kernel:user, between commas. Exits on a mistake.
+/*
+ * Takes names, or OProfile's name:count:unitmask:kernel:user, between commas or newlines. Exits on
+ * a mistake.
  */
 void plan_events(struct record_plan *plan, const char *list, unsigned long long default_period);
 

@@ -84,7 +84,7 @@ int report_command(int argc, char **argv)
         "Merges the region reports of all threads and ranks, by default from " REPORT_FOLDER ".\n"
         "Or shows where the samples of a recording fell, by default those of " DEFAULT_RECORDING
         ".",
-        "[DIR|FILE...]", options};
+        "[DIR|FILE...]", .options = options};
     int first_operand = parse_options(&utility, argc, argv);
 
     if (asks_for_profile(&profile, argv + first_operand)) {

@@ -8,7 +8,6 @@
 
 #include <ctype.h>
 #include <err.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,11 +15,11 @@
 enum { HIGHEST_CPU = 65535, LONGEST_INTERVAL_MS = 86400000, MOST_REPEATS = 100000 };
 
 struct typed_options {
-    const char *events, *metrics, *pids, *cpus, *interval, *repeats;
-    struct stat_options plain;
+    char *pids, *cpus;
+    const char *interval, *repeats;
 };
 
-void id_list_add(struct id_list *list, int id)
+static void id_list_add(struct id_list *list, int id)
 {
     for (size_t i = 0; i < list->count; i++)
         if (list->each[i] == id)
@@ -29,18 +28,18 @@ void id_list_add(struct id_list *list, int id)
     list->each[list->count++] = id;
 }
 
-static int read_arguments(int argc, char **argv, struct typed_options *typed)
+static int read_arguments(int argc, char **argv, struct stat_options *plain,
+                          struct typed_options *typed)
 {
-    struct stat_options *plain = &typed->plain;
     const struct utility_option options[] = {
-        {'e', "events", "count these events", .argument = "LIST", .text = &typed->events},
+        {'e', "events", "count these events", .argument = "LIST", .list = &plain->events},
         {'m', "metrics", "count these metrics; see 'tally list'", .argument = "LIST",
-         .text = &typed->metrics},
+         .list = &plain->metrics},
         {'u', "user", "count user mode only", .flag = &plain->user_only},
-        {'p', "pid", "count these running processes", .argument = "LIST", .text = &typed->pids},
+        {'p', "pid", "count these running processes", .argument = "LIST", .list = &typed->pids},
         {'a', "all-cpus", "count everything on all CPUs", .flag = &plain->all_cpus},
         {'C', "cpu", "count everything on these CPUs, such as 0,4-7", .argument = "LIST",
-         .text = &typed->cpus},
+         .list = &typed->cpus},
         {'t', "per-thread", "give each thread its own rows", .flag = &plain->per_thread},
         {'c', "per-cpu", "give each CPU its own rows, with -a or -C", .flag = &plain->per_cpu},
         {'I', "interval", "print every MS milliseconds, N times at most", .argument = "MS[:N]",
@@ -56,36 +55,9 @@ static int read_arguments(int argc, char **argv, struct typed_options *typed)
     const struct utility utility = {
         "Counts events in a command with its threads and children, in running processes or on "
         "CPUs.\nWith -p, -a or -C, counting lasts as long as the command, or until Ctrl-C.",
-        "[--] [COMMAND [ARGUMENT...]]", options};
-    /* This makes getopt leave the command's own options alone. */
-    bool was_strict = getenv("POSIXLY_CORRECT");
+        "[--] [COMMAND [ARGUMENT...]]", options, .stops_at_operand = true};
 
-    setenv("POSIXLY_CORRECT", "1", false);
-    optind = 0;
-    int first_operand = parse_options(&utility, argc, argv);
-    if (!was_strict)
-        unsetenv("POSIXLY_CORRECT");
-    return first_operand;
-}
-
-/* parse_options keeps only an option's last argument, so what precedes that is parsed again. */
-static char *join_repeated(int end, char **argv, struct typed_options *typed, const char **list)
-{
-    char *joined = formatted("%s", "");
-
-    for (;;) {
-        *list = NULL;
-        read_arguments(end, argv, typed);
-        if (!*list)
-            return joined;
-        char *longer = formatted("%s%s%s", *list, *joined ? "\n" : "", joined);
-        free(joined);
-        joined = longer;
-        do
-            end--;
-        while (*list < argv[end] || *list > argv[end] + strlen(argv[end]));
-        end -= *list == argv[end];
-    }
+    return parse_options(&utility, argc, argv);
 }
 
 static bool parse_ids(const char *text, int lowest, int highest, bool takes_ranges,
@@ -145,33 +117,34 @@ static void check_combination(const struct stat_options *options)
         usage_error("-r does not go with -I or --per-thread");
 }
 
+static char *names_in(char *list, const char *complaint)
+{
+    if (list && !list[strspn(list, EVENT_SEPARATORS)])
+        usage_error("%s", complaint);
+    return list ? list : formatted("%s", "");
+}
+
 struct stat_options stat_parse_options(int argc, char **argv)
 {
-    struct typed_options typed = {0}, again = {0};
-    int end = read_arguments(argc, argv, &typed);
-    struct stat_options options = typed.plain;
-    char *pids = join_repeated(end, argv, &again, &again.pids);
-    char *cpus = join_repeated(end, argv, &again, &again.cpus);
+    struct stat_options options = {0};
+    struct typed_options typed = {0};
+    int end = read_arguments(argc, argv, &options, &typed);
 
     options.command = end < argc ? argv + end : NULL;
-    options.events = join_repeated(end, argv, &again, &again.events);
-    options.metrics = join_repeated(end, argv, &again, &again.metrics);
-    if (typed.events && !options.events[strspn(options.events, EVENT_SEPARATORS)])
-        usage_error("-e names no event");
-    if (typed.metrics && !options.metrics[strspn(options.metrics, EVENT_SEPARATORS)])
-        usage_error("-m names no metric");
-    if (typed.pids && !parse_ids(pids, 1, INT_MAX, false, &options.pids))
-        usage_error("-p takes process ids, such as 41,42, not '%s'", printable(pids));
-    if (typed.cpus && !parse_ids(cpus, 0, HIGHEST_CPU, true, &options.cpus))
-        usage_error("-C takes CPUs, such as 0,4-7, not '%s'", printable(cpus));
+    options.events = names_in(options.events, "-e names no event");
+    options.metrics = names_in(options.metrics, "-m names no metric");
+    if (typed.pids && !parse_ids(typed.pids, 1, INT_MAX, false, &options.pids))
+        usage_error("-p takes process ids, such as 41,42, not '%s'", printable(typed.pids));
+    if (typed.cpus && !parse_ids(typed.cpus, 0, HIGHEST_CPU, true, &options.cpus))
+        usage_error("-C takes CPUs, such as 0,4-7, not '%s'", printable(typed.cpus));
     options.all_cpus = options.all_cpus && !typed.cpus;
     if (options.all_cpus)
         list_online_cpus(&options.cpus);
     if (typed.interval)
         parse_interval(typed.interval, &options);
     options.repeats = number_argument("-r", typed.repeats, 1, MOST_REPEATS, 1);
-    free(pids);
-    free(cpus);
+    free(typed.pids);
+    free(typed.cpus);
     check_combination(&options);
     return options;
 }

@@ -11,8 +11,6 @@ struct id_list {
     size_t count;
 };
 
-void id_list_add(struct id_list *list, int id);
-
 struct stat_options {
     char **command;         /* NULL if there is none */
     char *events, *metrics; /* lists for text_next_event */
