@@ -17,17 +17,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { AS_TEXT, AS_CSV, AS_JSON, AS_HTML, AS_FOLDED, FORMAT_COUNT };
-
 static const struct format {
-    const char *suffix;
     void (*print)(const struct profile_report *report);
     bool has_rows, has_notes;
-} formats[] = {[AS_TEXT] = {".txt", print_profile_as_text, true, true},
-               [AS_CSV] = {".csv", print_profile_as_csv, true, false},
-               [AS_JSON] = {".json", print_profile_as_json, true, true},
-               [AS_HTML] = {".html", print_profile_as_html, false, true},
-               [AS_FOLDED] = {".folded", print_profile_as_folded, false, false}};
+} formats[] = {[AS_TEXT] = {print_profile_as_text, true, true},
+               [AS_CSV] = {print_profile_as_csv, true, false},
+               [AS_JSON] = {print_profile_as_json, true, true},
+               [AS_HTML] = {print_profile_as_html, false, true},
+               [AS_FOLDED] = {print_profile_as_folded, false, false}};
 
 static bool is_recording(const char *path)
 {
@@ -54,7 +51,7 @@ static bool is_recording_folder(const char *path)
 bool asks_for_profile(const struct profile_request *request, char *const *operands)
 {
     if (request->view || request->event || request->top || request->debug_folder ||
-        request->as_folded)
+        request->output.is_asked[AS_FOLDED])
         return true;
     if (!*operands)
         return access(REPORT_FOLDER, F_OK) != 0 && access(DEFAULT_RECORDING, F_OK) == 0;
@@ -68,26 +65,6 @@ bool asks_for_profile(const struct profile_request *request, char *const *operan
 static _Noreturn void give_up(const char *action, const char *path, const char *cause)
 {
     errx(EXIT_FAILURE, "cannot %s %s: %s", action, printable(path), cause);
-}
-
-static const struct format *choose_format(const struct profile_request *request)
-{
-    const bool is_asked[FORMAT_COUNT] = {[AS_CSV] = request->as_csv,
-                                         [AS_JSON] = request->as_json,
-                                         [AS_HTML] = request->as_html,
-                                         [AS_FOLDED] = request->as_folded};
-    const char *suffix = request->output ? strrchr(request->output, '.') : NULL;
-    const struct format *asked = NULL, *implied = &formats[AS_TEXT];
-
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        if (is_asked[i] && asked)
-            usage_error("give only one of --csv, --json, --html and --folded");
-        if (is_asked[i])
-            asked = &formats[i];
-        if (suffix && strcasecmp(suffix, formats[i].suffix) == 0)
-            implied = &formats[i];
-    }
-    return asked ? asked : implied;
 }
 
 static enum view_kind choose_view(const char *name)
@@ -157,18 +134,16 @@ static void use_debug_folder(const char *folder)
 int report_profile(const struct profile_request *request, char *const *operands)
 {
     const char *path = *operands ? *operands : DEFAULT_RECORDING;
-    const struct format *format = choose_format(request);
+    const struct format *format = &formats[output_format(&request->output)];
     enum view_kind view = choose_view(request->view);
     int most_rows = number_argument("--top", request->top, 1, INT_MAX, INT_MAX);
     struct profile profile;
 
     if (*operands && operands[1])
         usage_error("a recording is reported alone; name one file");
-    if (request->is_flat)
-        usage_error("--flat is for region reports");
     if (!format->has_rows && (request->view || request->top))
         usage_error("--html and --folded show whole stacks, so they take no --by or --top");
-    if (request->output && is_recording(request->output))
+    if (request->output.path && is_recording(request->output.path))
         usage_error("the output would overwrite a recording");
     if (request->debug_folder)
         use_debug_folder(request->debug_folder);
@@ -180,8 +155,7 @@ int report_profile(const struct profile_request *request, char *const *operands)
     if (format->has_rows)
         view_build(&report.view, report.event, view, (size_t)most_rows);
     report.summary = profile_summary(&profile, report.event, path);
-    if (request->output && !freopen(request->output, "w", stdout))
-        give_up("write", request->output, strerror(errno));
+    output_open(&request->output);
     if (!format->has_notes)
         print_profile_notes(&report, stderr, "tally report: ");
     format->print(&report);

@@ -8,37 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAGIC UINT64_C(0x32454c4946524550) /* PERFILE2, if little-endian */
 #define OLD_MAGIC "PERFFILE"
 #define IS_COMPRESSED "it is compressed; record without -z"
 #define HAS_AUX_DATA "it holds AUX data, such as a processor trace; record plain samples"
 
 enum { PIPE_HEADER_SIZE = 16, MAX_ATTR_SIZE = 4096, MAX_EVENTS = 65536 };
 enum { MISC_HAS_BUILD_ID_SIZE = 0x8000 };
-enum {
-    FEATURE_BUILD_ID = 2,
-    FEATURE_EVENT_DESC = 12,
-    FEATURE_AUXTRACE = 18,
-    FEATURE_DIRECTORY = 24,
-    FEATURE_COMPRESSED = 27,
-    FEATURE_COUNT = 256
-};
-enum {
-    RECORD_AUXTRACE_INFO = 70,
-    RECORD_AUXTRACE = 71,
-    RECORD_COMPRESSED = 81,
-    RECORD_COMPRESSED2 = 83
-};
-
-struct section {
-    uint64_t offset, size;
-};
-
-struct file_header {
-    uint64_t magic, size, attr_entry_size;
-    struct section attrs, data, event_types;
-    uint64_t features[FEATURE_COUNT / 64];
-};
 
 struct event_id {
     uint64_t id;
@@ -98,7 +73,7 @@ bool is_perf_magic(const char magic[MAGIC_SIZE])
     uint64_t number;
 
     memcpy(&number, magic, sizeof number);
-    return number == MAGIC || number == __builtin_bswap64(MAGIC) ||
+    return number == FILE_MAGIC || number == __builtin_bswap64(FILE_MAGIC) ||
            memcmp(magic, OLD_MAGIC, MAGIC_SIZE) == 0;
 }
 
@@ -113,7 +88,7 @@ bool perf_file_fail(struct perf_file *file, const char *format, ...)
     return false;
 }
 
-static bool holds(const struct perf_file *file, struct section section)
+static bool holds(const struct perf_file *file, struct file_section section)
 {
     return section.offset <= file->size && section.size <= file->size - section.offset;
 }
@@ -134,7 +109,7 @@ static bool seek_to(struct perf_file *file, uint64_t offset)
 /* False without an error if the file ends too early. */
 static bool read_at(struct perf_file *file, uint64_t offset, void *bytes, size_t size)
 {
-    return holds(file, (struct section){offset, size}) && seek_to(file, offset) &&
+    return holds(file, (struct file_section){offset, size}) && seek_to(file, offset) &&
            read_on(file, bytes, size);
 }
 
@@ -150,9 +125,9 @@ static bool read_header(struct perf_file *file, struct file_header *header)
         return false;
     if (!is_perf_magic((const char *)&header->magic))
         return perf_file_fail(file, "it is not a perf.data file");
-    if (header->magic == __builtin_bswap64(MAGIC))
+    if (header->magic == __builtin_bswap64(FILE_MAGIC))
         return perf_file_fail(file, "it was recorded on a machine of the other byte order");
-    if (header->magic != MAGIC)
+    if (header->magic != FILE_MAGIC)
         return perf_file_fail(file, "it has the first version of the format, not PERFILE2");
     if (header->size == PIPE_HEADER_SIZE)
         return perf_file_fail(file, "it was written in pipe mode; record with -o FILE");
@@ -181,7 +156,7 @@ static bool check_event(struct perf_file *file, const struct perf_event_attr *at
     return true;
 }
 
-static bool read_ids(struct perf_file *file, struct section ids, size_t event)
+static bool read_ids(struct perf_file *file, struct file_section ids, size_t event)
 {
     if (!seek_to(file, ids.offset))
         return false;
@@ -197,7 +172,7 @@ static bool read_ids(struct perf_file *file, struct section ids, size_t event)
 static bool read_events(struct perf_file *file, const struct file_header *header)
 {
     static const char *const are_missing = "its list of events is cut short or damaged";
-    uint64_t attr_size = header->attr_entry_size - sizeof(struct section), id_bytes = 0;
+    uint64_t attr_size = header->attr_entry_size - sizeof(struct file_section), id_bytes = 0;
 
     if (attr_size < PERF_ATTR_SIZE_VER0 || attr_size > MAX_ATTR_SIZE)
         return perf_file_fail(file, "its header is damaged");
@@ -209,7 +184,7 @@ static bool read_events(struct perf_file *file, const struct file_header *header
     for (size_t i = 0; i < count; i++) {
         struct perf_event_attr *attr = &file->events[i].attr;
         uint64_t start = header->attrs.offset + i * header->attr_entry_size;
-        struct section ids;
+        struct file_section ids;
 
         if (!read_at(file, start, attr,
                      attr_size < sizeof *attr ? (size_t)attr_size : sizeof *attr) ||
@@ -268,7 +243,7 @@ static bool parse_build_ids(struct perf_file *file, struct cursor *bytes)
     return true;
 }
 
-static void parse_feature(struct perf_file *file, struct section section, const char *contents,
+static void parse_feature(struct perf_file *file, struct file_section section, const char *contents,
                           bool (*parse)(struct perf_file *, struct cursor *))
 {
     size_t size = (size_t)section.size;
@@ -285,7 +260,7 @@ static void read_features(struct perf_file *file, const struct file_header *head
     uint64_t next = file->data_end;
 
     for (unsigned feature = 0; feature < FEATURE_COUNT; feature++) {
-        struct section section;
+        struct file_section section;
 
         if (!has_feature(header, feature))
             continue;

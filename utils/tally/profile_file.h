@@ -2,9 +2,9 @@
 #ifndef TALLY_COMMAND_PROFILE_FILE_H
 #define TALLY_COMMAND_PROFILE_FILE_H
 
+#include "perf_data.h"
 #include "profile_table.h"
 
-#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -8,26 +8,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { TIMER_MARK = 0x54414c4c /* "TALL", in sig_data */ };
-enum source { SOURCE_COUNTER, SOURCE_CLOCK, SOURCE_TIMER, SOURCE_KERNEL_EVENT };
-
 static const struct {
     const char *name, *prose;
 } sources[] = {[SOURCE_COUNTER] = {"counter", "counter overflow"},
                [SOURCE_CLOCK] = {"clock", "the kernel's clock"},
                [SOURCE_TIMER] = {"timer", "a POSIX CPU timer"},
                [SOURCE_KERNEL_EVENT] = {"software", "a software event of the kernel"}};
-
-static enum source source_of(const struct perf_event_attr *attr)
-{
-    if (attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT)
-        return SOURCE_KERNEL_EVENT;
-    if (attr->type != PERF_TYPE_SOFTWARE)
-        return SOURCE_COUNTER;
-    if (attr->config == PERF_COUNT_SW_TASK_CLOCK)
-        return attr->sig_data == TIMER_MARK ? SOURCE_TIMER : SOURCE_CLOCK;
-    return attr->config == PERF_COUNT_SW_CPU_CLOCK ? SOURCE_CLOCK : SOURCE_KERNEL_EVENT;
-}
 
 char *recorded_event_name(const struct recorded_event *event)
 {

@@ -55,7 +55,7 @@ static void read_command_line(struct recording *recording, int argc, char **argv
         "With -p or -a, it samples until Ctrl-C, or for as long as COMMAND runs.",
         "[-- COMMAND [ARGUMENT...]]", .options = options};
 
-    recording->file.path = "perf.data";
+    recording->file.path = DEFAULT_RECORDING;
     int first = parse_options(&utility, argc, argv);
     recording->command = first < argc ? argv + first : NULL;
     if (period && frequency)

@@ -8,8 +8,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { RECORD_FINISHED_ROUND = 68, ALIGNMENT = 8, LONGEST_CHAIN = 8000, LONGEST_TEXT = 4095 };
-enum feature { HOSTNAME = 3, OSRELEASE = 4, ARCH = 6, NRCPUS = 7, EVENT_DESC = 12 };
+enum { ALIGNMENT = 8, LONGEST_CHAIN = 8000, LONGEST_TEXT = 4095 };
 
 void bytes_append(struct bytes *bytes, const void *data, size_t size)
 {
@@ -200,7 +199,8 @@ static void put_event_descriptions(struct bytes *bytes, const struct record_plan
 uint64_t encode_features(struct bytes *bytes, uint64_t offset, const struct record_plan *plan,
                          const struct perf_event_attr *attrs)
 {
-    static const enum feature features[] = {HOSTNAME, OSRELEASE, ARCH, NRCPUS, EVENT_DESC};
+    static const enum feature features[] = {FEATURE_HOSTNAME, FEATURE_OSRELEASE, FEATURE_ARCH,
+                                            FEATURE_NRCPUS, FEATURE_EVENT_DESC};
     static struct utsname system;
     static int cpus, online_cpus;
     struct file_section sections[LENGTH_OF(features)] = {{0}};
@@ -215,14 +215,14 @@ uint64_t encode_features(struct bytes *bytes, uint64_t offset, const struct reco
     bytes_append(bytes, sections, sizeof sections);
     for (int i = 0; i < LENGTH_OF(features); i++) {
         size_t start = bytes->size;
-        if (features[i] == EVENT_DESC)
+        if (features[i] == FEATURE_EVENT_DESC)
             put_event_descriptions(bytes, plan, attrs);
-        else if (features[i] == NRCPUS)
+        else if (features[i] == FEATURE_NRCPUS)
             put_pair(bytes, cpus, online_cpus);
         else
-            put_string(bytes, features[i] == HOSTNAME    ? system.nodename
-                              : features[i] == OSRELEASE ? system.release
-                                                         : system.machine);
+            put_string(bytes, features[i] == FEATURE_HOSTNAME    ? system.nodename
+                              : features[i] == FEATURE_OSRELEASE ? system.release
+                                                                 : system.machine);
         sections[i] = (struct file_section){offset + start - table, bytes->size - start};
         bits |= UINT64_C(1) << features[i];
     }

@@ -2,9 +2,9 @@
 #ifndef TALLY_COMMAND_RECORD_ENCODE_H
 #define TALLY_COMMAND_RECORD_ENCODE_H
 
+#include "perf_data.h"
 #include "record_plan.h"
 
-#include <linux/perf_event.h>
 #include <stdint.h>
 #include <tally.h>
 
@@ -15,10 +15,6 @@ struct bytes {
 
 /* Exits if memory runs out. */
 void bytes_append(struct bytes *bytes, const void *data, size_t size);
-
-struct file_section {
-    uint64_t offset, size;
-};
 
 /* An event's id in the file. */
 static inline uint64_t recorded_id(int event)

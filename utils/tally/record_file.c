@@ -11,16 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* "PERFILE2" in a little-endian file. */
-#define FILE_MAGIC UINT64_C(0x32454c4946524550)
-
-enum { TIMER_SOURCE_MARK = 0x54414c4c, MOST_PENDING_BYTES = 1 << 20 };
-
-struct file_header {
-    uint64_t magic, size, attr_size;
-    struct file_section attrs, data, event_types;
-    uint64_t features[4];
-};
+enum { MOST_PENDING_BYTES = 1 << 20 };
 
 struct file_attr {
     struct perf_event_attr attr;
@@ -58,7 +49,7 @@ static void write_header(struct record_file *file, uint64_t features)
     struct file_header header = {
         .magic = FILE_MAGIC,
         .size = sizeof header,
-        .attr_size = sizeof(struct file_attr),
+        .attr_entry_size = sizeof(struct file_attr),
         .attrs = {sizeof header + count * sizeof(uint64_t), count * sizeof(struct file_attr)},
         .data = {data_offset(file), file->data_size},
         .features = {features}};
@@ -132,19 +123,18 @@ static void keep_earlier_file(const char *path)
 void record_file_create(struct record_file *file)
 {
     for (int i = 0; i < file->plan->event_count; i++)
-        file->attrs[i] =
-            (struct perf_event_attr){.size = sizeof *file->attrs,
-                                     .sample_type = recorded_sample_type(file->plan),
-                                     .sample_id_all = 1,
-                                     .inherit = !file->plan->wants_all_cpus,
-                                     .mmap = i == 0,
-                                     .mmap2 = i == 0,
-                                     .comm = i == 0,
-                                     .comm_exec = i == 0,
-                                     .task = i == 0,
-                                     .use_clockid = 1,
-                                     .clockid = CLOCK_MONOTONIC,
-                                     .sig_data = file->is_from_timer ? TIMER_SOURCE_MARK : 0};
+        file->attrs[i] = (struct perf_event_attr){.size = sizeof *file->attrs,
+                                                  .sample_type = recorded_sample_type(file->plan),
+                                                  .sample_id_all = 1,
+                                                  .inherit = !file->plan->wants_all_cpus,
+                                                  .mmap = i == 0,
+                                                  .mmap2 = i == 0,
+                                                  .comm = i == 0,
+                                                  .comm_exec = i == 0,
+                                                  .task = i == 0,
+                                                  .use_clockid = 1,
+                                                  .clockid = CLOCK_MONOTONIC,
+                                                  .sig_data = file->is_from_timer ? TIMER_MARK : 0};
     keep_earlier_file(file->path);
     /* Private, as it gives addresses away. O_NONBLOCK refuses a FIFO that would hang the open. */
     file->fd = open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0600);

@@ -2,7 +2,7 @@
 
 #include "../common/heap.h"
 #include "../common/options.h"
-#include "base/compiler.h"
+#include "oprofile.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,14 +10,6 @@
 #include <string.h>
 
 static const char digits[] = "0123456789";
-
-/* OProfile's architectural events, which need a unit mask under the same names elsewhere. */
-static const char *const oprofile_names[][2] = {
-    {"CPU_CLK_UNHALTED", "cycles"},   {"CPU_CYCLES", "cycles"},
-    {"INST_RETIRED", "instructions"}, {"UNHALTED_REFERENCE_CYCLES", "ref-cycles"},
-    {"LLC_MISSES", "cache-misses"},   {"LLC_REFS", "cache-references"},
-    {"BR_INST_RETIRED", "branches"},  {"BR_MISS_PRED_RETIRED", "branch-misses"},
-};
 
 unsigned long long period_argument(const char *what, const char *text)
 {
@@ -47,26 +39,6 @@ static int level_field(const char *field, int level)
     return field && *field == '0' ? 0 : level;
 }
 
-static void name_event(struct planned_event *event, const char *name, const char *mask)
-{
-    char *end;
-    unsigned long number = strtoul(mask, &end, strncasecmp(mask, "0x", 2) == 0 ? 16 : 10);
-    int length;
-
-    if (*end) {
-        length = snprintf(event->name, sizeof event->name, "%s:%s", name, mask);
-    } else if (number) {
-        length = snprintf(event->name, sizeof event->name, "%s:0x%lx", name, number);
-    } else {
-        for (int i = 0; i < LENGTH_OF(oprofile_names); i++)
-            if (strcmp(name, oprofile_names[i][0]) == 0)
-                name = oprofile_names[i][1];
-        length = snprintf(event->name, sizeof event->name, "%s", name);
-    }
-    if (!*name || length >= (int)sizeof event->name)
-        usage_error("an event's name is empty or too long");
-}
-
 static void plan_event(struct planned_event *event, char *text)
 {
     char *fields = find_count(text);
@@ -84,7 +56,12 @@ static void plan_event(struct planned_event *event, char *text)
             usage_error("'%s' leaves out both kernel and user mode", text);
         event->domain = kernel && user ? 0 : kernel | user;
     }
-    name_event(event, text, mask ? mask : "0");
+    /* In lower case, some of OProfile's names are the kernel's own. */
+    char *name = oprofile_event(text, mask, false);
+    int length = snprintf(event->name, sizeof event->name, "%s", name);
+    free(name);
+    if (!*text || length >= (int)sizeof event->name)
+        usage_error("an event's name is empty or too long");
 }
 
 /* Commas between the slashes of pmu/term,term/ belong to the name. */

@@ -4,30 +4,19 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_clock(const struct perf_event_attr *attr)
-{
-    return attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
-}
-
-static const char *source_of(const struct record_file *file, const struct perf_event_attr *attr)
-{
-    if (file->is_from_timer)
-        return "CPU timer";
-    if (is_clock(attr))
-        return "kernel clock";
-    return attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
-                   attr->type == PERF_TYPE_BREAKPOINT
-               ? "kernel event"
-               : "counter overflow";
-}
+static const char *const source_names[] = {[SOURCE_COUNTER] = "counter overflow",
+                                           [SOURCE_CLOCK] = "kernel clock",
+                                           [SOURCE_TIMER] = "CPU timer",
+                                           [SOURCE_KERNEL_EVENT] = "kernel event"};
 
 static void print_event(const struct record_file *file, int index)
 {
     const struct perf_event_attr *attr = &file->attrs[index];
-    const char *unit = is_clock(attr) ? " ns" : "";
+    enum source source = source_of(attr);
+    const char *unit = source == SOURCE_CLOCK || source == SOURCE_TIMER ? " ns" : "";
 
     fprintf(stderr, "%s%s (%s, ", index ? ", " : "", file->plan->events[index].name,
-            source_of(file, attr));
+            source_names[source]);
     if (attr->freq)
         fprintf(stderr, "%llu Hz", (unsigned long long)attr->sample_freq);
     else
