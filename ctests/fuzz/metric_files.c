@@ -1,4 +1,5 @@
 /* A file of data/metrics. */
+#include "base/error.h"
 #include "fuzz/support/fuzz.h"
 
 #include "metrics/metrics.h"
@@ -23,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         for (int i = 0; i < recipe.figure_count; i++)
             REQUIRE(figure_parse(recipe.figures[i].formula, &figure) == PAPI_OK);
     else
-        REQUIRE(*metric_failure() && recipe.name && recipe.description);
+        REQUIRE(*error_noted() && recipe.name && recipe.description);
     free(text);
     return 0;
 }

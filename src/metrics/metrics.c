@@ -158,8 +158,3 @@ int metric_choose(const struct data_file *metric, event_objection *object, struc
         return status;
     return FAILF(status, "%s", *cause ? cause : "no formulas are known for this CPU");
 }
-
-const char *metric_failure(void)
-{
-    return error_noted();
-}

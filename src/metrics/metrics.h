@@ -41,7 +41,4 @@ typedef const char *event_objection(const char *name);
 /* Reads the first alternative that can be counted here. The name and description are always set. */
 int metric_choose(const struct data_file *metric, event_objection *object, struct recipe *recipe);
 
-/* Why the last of these calls failed, for programs that link them. */
-const char *metric_failure(void);
-
 #endif

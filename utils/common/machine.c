@@ -1,6 +1,5 @@
 #include "machine.h"
 
-#include "api/private_options.h"
 #include "json_output.h"
 #include "layout.h"
 #include "program.h"
@@ -29,15 +28,11 @@ struct machine {
 
 static struct machine inspect_machine(void)
 {
-    PAPI_option_t backend = {.cmp_info = NULL};
     struct utsname kernel;
 
     /* hwloc's plug-ins are for GPUs and PCI, and loading them would double the program's time. */
     setenv("HWLOC_PLUGINS_PATH", "", 0);
-    PAPI_get_cmp_opt(OPTION_COMPONENT_SUMMARY, &backend, 0);
-    struct machine machine = {PAPI_get_hardware_info(), backend.cmp_info, ""};
-    require(machine.hardware && machine.backend ? PAPI_OK : PAPI_ESYS,
-            "cannot describe the machine");
+    struct machine machine = {require_hardware(), require_backend(), ""};
     if (uname(&kernel) == 0)
         snprintf(machine.system, sizeof machine.system, "%s %s", kernel.sysname, kernel.release);
     return machine;

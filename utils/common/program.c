@@ -1,5 +1,7 @@
 #include "program.h"
 
+#include "api/private_options.h"
+
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +19,14 @@ const PAPI_hw_info_t *require_hardware(void)
     if (!hardware)
         errx(EXIT_FAILURE, "cannot describe the machine: %s", failure_cause(PAPI_ESYS));
     return hardware;
+}
+
+const PAPI_component_info_t *require_backend(void)
+{
+    PAPI_option_t option = {.cmp_info = NULL};
+
+    require(PAPI_get_cmp_opt(OPTION_COMPONENT_SUMMARY, &option, 0), "cannot describe the backend");
+    return option.cmp_info;
 }
 
 const char *failure_cause(int status)

@@ -5,8 +5,7 @@
 #ifndef TALLY_PRELOAD_MAPPINGS_H
 #define TALLY_PRELOAD_MAPPINGS_H
 
-/* Sends any mappings that these addresses need and the recorder lacks. The first is the sample's.
- */
+/* Sends the mappings that the recorder lacks for these addresses. The first is the sample's. */
 void mappings_cover(const unsigned long long *addresses, int count);
 
 /* For when addresses may come to mean other code. */

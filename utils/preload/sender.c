@@ -1,5 +1,7 @@
 #include "sender.h"
 
+#include "platform/clock.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,15 +38,12 @@ struct channel *sender_connect(void)
 
 struct tally_record sender_record(enum tally_record_kind kind)
 {
-    struct timespec now = {0};
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
     return (struct tally_record){.size = sizeof(struct tally_record),
                                  .kind = kind,
                                  .pid = getpid(),
                                  .tid = gettid(),
                                  .cpu = -1,
-                                 .time = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec};
+                                 .time = (uint64_t)clock_ns(CLOCK_MONOTONIC)};
 }
 
 bool sender_send(const struct tally_record *record, const void *payload, size_t size)

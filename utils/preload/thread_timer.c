@@ -2,6 +2,7 @@
 
 #include "mappings.h"
 #include "platform/arch.h"
+#include "platform/clock.h"
 #include "sender.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NS_PER_SECOND = 1000000000, NAME_SIZE = 16 };
+enum { NAME_SIZE = 16 };
 
 static _Thread_local struct {
     struct channel *channel; /* NULL while there is no timer */

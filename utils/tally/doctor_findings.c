@@ -204,7 +204,7 @@ static void check_seccomp(struct examination *exam)
     if (is_seccomp_to_blame(exam)) {
         find(exam, PROBLEM, "a filter blocks perf_event_open");
         advise(exam, SECCOMP_REMEDY);
-    } else if (read_own_status("Seccomp:", 10) != SECCOMP_MODE_FILTER) {
+    } else if (read_own_status("Seccomp", 10) != SECCOMP_MODE_FILTER) {
         find(exam, OK, "there is no filter");
     } else if (exam->uses_perf_event) {
         find(exam, OK, "there is a filter, but it lets perf_event_open through");
@@ -278,7 +278,7 @@ static void check_locked_memory(struct examination *exam)
 
     getrlimit(RLIMIT_MEMLOCK, &limit);
     if (limit.rlim_cur == RLIM_INFINITY || read_setting(PARANOID) == -1 ||
-        (read_own_status("CapEff:", 16) >> CAP_IPC_LOCK & 1)) {
+        (read_own_status("CapEff", 16) >> CAP_IPC_LOCK & 1)) {
         find(exam, OK, "no limit applies to this user");
         return;
     }

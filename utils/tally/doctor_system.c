@@ -1,6 +1,9 @@
 #include "doctor_system.h"
 
 #include "base/compiler.h"
+#include "base/text.h"
+#include "platform/files.h"
+#include "platform/tasks.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,85 +13,53 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *rooted(char full[PATH_MAX], const char *path)
-{
-    const char *root = secure_getenv("TALLY_FS_ROOT");
-
-    return snprintf(full, PATH_MAX, "%s%s", root ? root : "", path) < PATH_MAX ? full : "";
-}
-
-/* Finds the first line that starts with the key, and leaves the rest of it in text. */
-static bool read_line(const char *path, const char *key, char *text, int size)
-{
-    char full[PATH_MAX];
-    FILE *file = fopen(rooted(full, path), "re");
-    size_t length = strlen(key);
-    bool is_found = false;
-
-    while (file && !is_found && fgets(text, size, file))
-        is_found = strncmp(text, key, length) == 0;
-    if (file)
-        fclose(file);
-    if (is_found)
-        memmove(text, text + length, strlen(text + length) + 1);
-    text[is_found ? strcspn(text, "\n") : 0] = '\0';
-    return is_found;
-}
-
 long read_setting(const char *path)
 {
-    char text[32], *end;
-
-    read_line(path, "", text, sizeof text);
-    long number = strtol(text, &end, 10);
-    return end == text ? UNKNOWN_SETTING : number;
+    return system_file_number(path, UNKNOWN_SETTING);
 }
 
 unsigned long long read_own_status(const char *key, int base)
 {
-    char text[256];
+    static char text[1 << 20]; /* the user's groups come first, and there may be 65,536 */
+    const char *value =
+        system_file_read("/proc/self/status", text, sizeof text) ? file_field(text, key) : NULL;
 
-    read_line("/proc/self/status", key, text, sizeof text);
-    return strtoull(text, NULL, base);
+    return value ? strtoull(value, NULL, base) : 0;
 }
 
 int folder_error(const char *path)
 {
-    char full[PATH_MAX];
+    char rooted[PATH_MAX];
 
-    return access(rooted(full, path), R_OK | X_OK) == 0 ? 0 : errno;
+    system_path(rooted, path);
+    return access(rooted, R_OK | X_OK) == 0 ? 0 : errno;
 }
 
 long count_online_cpus(void)
 {
-    char list[4096], *rest;
-    long count = 0;
+    struct number_list cpus = {0};
+    long count = tasks_list_cpus(&cpus) == PAPI_OK ? cpus.count : sysconf(_SC_NPROCESSORS_ONLN);
 
-    read_line("/sys/devices/system/cpu/online", "", list, sizeof list);
-    for (char *range = strtok_r(list, ",", &rest); range; range = strtok_r(NULL, ",", &rest)) {
-        char *end;
-        long first = strtol(range, &end, 10);
-        long last = *end == '-' ? strtol(end + 1, NULL, 10) : first;
-        if (end != range && first >= 0 && last >= first && last < INT_MAX)
-            count += last - first + 1;
-    }
-    return count ? count : sysconf(_SC_NPROCESSORS_ONLN);
+    free(cpus.each);
+    return count;
 }
 
 int describe_core_types(char *text, size_t size)
 {
     char path[PATH_MAX], cpus[256];
     struct dirent **entries = NULL;
-    int entry_count = scandir(rooted(path, PMU_FOLDER), &entries, NULL, alphasort), types = 0;
 
+    system_path(path, PMU_FOLDER);
+    int entry_count = scandir(path, &entries, NULL, alphasort), types = 0;
     *text = '\0';
     for (int i = 0; i < entry_count; i++) {
         const char *name = entries[i]->d_name;
         size_t used = strlen(text);
         snprintf(path, sizeof path, PMU_FOLDER "/%s/cpus", name);
         if (strncmp(name, "uncore_", strlen("uncore_")) != 0 &&
-            read_line(path, "", cpus, sizeof cpus))
-            snprintf(text + used, size - used, "%s%s (CPUs %s)", types++ ? ", " : "", name, cpus);
+            system_file_read(path, cpus, sizeof cpus) && *cpus)
+            snprintf(text + used, size - used, "%s%s (CPUs %s)", types++ ? ", " : "", name,
+                     text_trim(cpus));
         free(entries[i]);
     }
     free(entries);
@@ -137,8 +108,8 @@ const struct hypervisor *find_hypervisor(void)
     char vendor[128];
 
     /* The firmware comes first: a cloud's CPU says KVM, but its users cannot reach the host. */
-    read_line("/sys/class/dmi/id/sys_vendor", "", vendor, sizeof vendor);
-    const struct hypervisor *found = recognize(vendor);
+    bool has_vendor = system_file_read("/sys/class/dmi/id/sys_vendor", vendor, sizeof vendor);
+    const struct hypervisor *found = has_vendor ? recognize(vendor) : NULL;
     if (found || !hardware || !hardware->virtualized)
         return found;
     other.name = hardware->virtual_vendor_string;

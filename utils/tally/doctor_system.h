@@ -3,7 +3,6 @@
 #define TALLY_COMMAND_DOCTOR_SYSTEM_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 #define UNKNOWN_SETTING LONG_MIN

@@ -6,6 +6,7 @@
 #include "../common/options.h"
 #include "../common/program.h"
 #include "availability.h"
+#include "base/error.h"
 #include "metrics/metrics.h"
 #include "printable.h"
 #include "subcommands.h"
@@ -85,7 +86,7 @@ static void list_metrics(struct listing *listing)
         if (!matches(listing, recipe.name, recipe.description))
             continue;
         const char *why_missing =
-            metric_choose(metric, why_not_countable, &recipe) == PAPI_OK ? "" : metric_failure();
+            metric_choose(metric, why_not_countable, &recipe) == PAPI_OK ? "" : error_noted();
         begin_item(listing);
         if (listing->items)
             json_push(listing->items, metric_json(&recipe, why_missing));

@@ -69,8 +69,7 @@ struct profile {
 bool profile_read(struct profile *profile, FILE *stream);
 void profile_free(struct profile *profile);
 
-/* Calls enter on the way to the leaves and leave, unless NULL, on the way back; not for the root.
- */
+/* Calls enter on the way down and leave, unless NULL, on the way back; not for the root. */
 typedef void stack_visitor(const struct stack_node *node, size_t depth, void *context);
 void walk_stacks(const struct event_profile *event, stack_visitor *enter, stack_visitor *leave,
                  void *context);

@@ -1,5 +1,4 @@
-/* What every report of a recording opens with: the event, its source, and what spoils the figures.
- */
+/* What each report of a recording opens with: the event, its source, and what spoils it. */
 #ifndef TALLY_COMMAND_PROFILE_SUMMARY_H
 #define TALLY_COMMAND_PROFILE_SUMMARY_H
 

@@ -1,12 +1,13 @@
 #include "record_running.h"
 
 #include "../preload/maps_line.h"
+#include "platform/files.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PROC_PATH_SIZE = 64, LINE_SIZE = 256 };
+enum { PROC_PATH_SIZE = 64, LINE_SIZE = 256, STATUS_SIZE = 1024 };
 
 static struct tally_record record_of(enum tally_record_kind kind, pid_t pid, pid_t tid)
 {
@@ -36,15 +37,11 @@ static void describe_thread(pid_t pid, pid_t tid, tally_format *format, void *co
     char path[PROC_PATH_SIZE], name[LINE_SIZE];
 
     snprintf(path, sizeof path, "/proc/%d/task/%d/comm", pid, tid);
-    FILE *file = fopen(path, "re");
-    if (!file)
+    if (!file_read(path, name, sizeof name))
         return;
-    if (fgets(name, sizeof name, file)) {
-        name[strcspn(name, "\n")] = '\0';
-        record.as.name.text = name;
-        deliver(&record, format, context);
-    }
-    fclose(file);
+    name[strcspn(name, "\n")] = '\0';
+    record.as.name.text = name;
+    deliver(&record, format, context);
 }
 
 static void describe_mappings(pid_t pid, tally_format *format, void *context)
@@ -69,18 +66,11 @@ static void describe_mappings(pid_t pid, tally_format *format, void *context)
 /* The user may have named any thread of the process. */
 static pid_t process_of(pid_t tid)
 {
-    char path[PROC_PATH_SIZE], line[LINE_SIZE];
-    pid_t pid = 0;
+    char path[PROC_PATH_SIZE], text[STATUS_SIZE];
 
     snprintf(path, sizeof path, "/proc/%d/status", tid);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return tid;
-    while (!pid && fgets(line, sizeof line, file))
-        if (strncmp(line, "Tgid:", strlen("Tgid:")) == 0)
-            pid = (pid_t)strtol(line + strlen("Tgid:"), NULL, 10);
-    fclose(file);
-    return pid ? pid : tid;
+    const char *pid = file_read(path, text, sizeof text) ? file_field(text, "Tgid") : NULL;
+    return pid ? (pid_t)strtol(pid, NULL, 10) : tid;
 }
 
 void describe_process(pid_t pid, tally_format *format, void *context)

@@ -2,6 +2,7 @@
 
 #include "../common/heap.h"
 #include "../preload/channel.h"
+#include "platform/clock.h"
 
 #include <dlfcn.h>
 #include <err.h>
@@ -16,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NS_PER_SECOND = 1000000000, DEFAULT_SLOTS = 4096, SLOTS_PER_PAGE = 32 };
+enum { DEFAULT_SLOTS = 4096, SLOTS_PER_PAGE = 32 };
 
 struct timer_sampler {
     struct channel *channel;
@@ -129,16 +130,12 @@ static void deliver(const struct timer_sampler *sampler, const struct tally_reco
 
 static struct tally_record own_record(enum tally_record_kind kind)
 {
-    struct timespec now = {0};
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
     return (struct tally_record){.size = sizeof(struct tally_record),
                                  .kind = kind,
                                  .pid = -1,
                                  .tid = -1,
                                  .cpu = -1,
-                                 .time =
-                                     (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec};
+                                 .time = (uint64_t)clock_ns(CLOCK_MONOTONIC)};
 }
 
 /* A program with a stray pointer may have written anything into the slot. */

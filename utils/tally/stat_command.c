@@ -1,6 +1,7 @@
 /* tally stat: counts events in a command, in running processes or on CPUs. */
 #include "../common/program.h"
 #include "launch.h"
+#include "platform/clock.h"
 #include "stat_output.h"
 #include "stat_sde.h"
 #include "stat_wait.h"
@@ -45,7 +46,7 @@ static void count_intervals(struct job *job, struct stat_counters *counters, lon
     for (bool is_over = false; !is_over;) {
         /* Intervals keep to a grid, so that delays do not add up. */
         is_over = wait_for_end(job, counters, previous + length - (previous - start) % length);
-        long long now = stat_now_ns();
+        long long now = clock_ns(CLOCK_MONOTONIC);
 
         stat_counters_read(counters);
         record_elapsed(&job->table, now - previous);
@@ -70,7 +71,7 @@ static int run_once(struct job *job)
     if (options->per_thread && stat_counts_command(options))
         stat_trace_threads(job->launch.pid);
     stat_counters_start(&counters);
-    long long start = stat_now_ns();
+    long long start = clock_ns(CLOCK_MONOTONIC);
     int error = options->command ? launch_release(&job->launch) : 0;
 
     if (error)
@@ -79,7 +80,7 @@ static int run_once(struct job *job)
         count_intervals(job, &counters, start);
     } else {
         wait_for_end(job, &counters, NO_DEADLINE);
-        elapsed_ns = stat_now_ns() - start;
+        elapsed_ns = clock_ns(CLOCK_MONOTONIC) - start;
         stat_counters_read(&counters);
     }
     stat_counters_close(&counters);

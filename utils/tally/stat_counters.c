@@ -2,11 +2,11 @@
 
 #include "../common/heap.h"
 #include "../common/program.h"
+#include "base/error.h"
 #include "platform/files.h"
+#include "platform/tasks.h"
 #include "printable.h"
-#include "stat_backend.h"
 
-#include <dirent.h>
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -169,16 +169,13 @@ static struct probe *add_probe(struct stat_counters *counters, enum probe_kind k
 
 static void add_each_thread(struct stat_counters *counters, pid_t pid)
 {
-    char path[32];
+    struct number_list tids = {0};
 
-    snprintf(path, sizeof path, "/proc/%d/task", (int)pid);
-    DIR *folder = opendir(path);
-    if (!folder)
-        err(EXIT_FAILURE, "cannot list the threads of process %d", (int)pid);
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
-            add_probe(counters, ON_THREAD, (int)strtol(entry->d_name, NULL, 10));
-    closedir(folder);
+    if (tasks_list_threads(pid, &tids) != PAPI_OK)
+        errx(EXIT_FAILURE, "cannot count process %d: %s", (int)pid, error_noted());
+    for (int i = 0; i < tids.count; i++)
+        add_probe(counters, ON_THREAD, tids.each[i]);
+    free(tids.each);
     stat_add_note(counters->table->plan,
                   "only the threads that existed at the start are counted, and no children");
 }
@@ -232,22 +229,22 @@ static void aim_at_command(struct stat_counters *counters, pid_t command, bool c
 struct stat_counters stat_counters_open(struct stat_table *table, pid_t command)
 {
     const struct stat_options *options = table->options;
-    bool can_inherit = stat_backend_inherits();
+    const PAPI_component_info_t *backend = require_backend();
     struct stat_counters counters = {.table = table, .begins_process = true};
 
-    if (options->cpus.count && !stat_backend_counts_cpus())
+    if (options->cpus.count && !(backend->available_granularities & PAPI_GRN_SYS))
         errx(EXIT_FAILURE, "the %s backend cannot count whole CPUs; see 'tally doctor'",
-             stat_backend_name());
-    if (options->user_only && strcmp(stat_backend_name(), "timer") == 0)
+             backend->name);
+    if (options->user_only && strcmp(backend->name, "timer") == 0)
         stat_add_note(table->plan, "the timer backend cannot leave out kernel mode");
-    if (!options->user_only && !stat_backend_counts_kernel())
+    if (!options->user_only && !(backend->available_domains & PAPI_DOM_KERNEL))
         stat_add_note(table->plan, "kernel mode is left out: it needs kernel.perf_event_paranoid "
                                    "1 or less, or CAP_PERFMON");
     if (stat_counts_command(options))
-        aim_at_command(&counters, command, can_inherit);
+        aim_at_command(&counters, command, backend->inherit);
     for (size_t i = 0; i < options->pids.count; i++) {
         counters.begins_process = true;
-        if (can_inherit && !options->per_thread)
+        if (backend->inherit && !options->per_thread)
             add_probe(&counters, ON_PROCESS, options->pids.each[i]);
         else
             add_each_thread(&counters, options->pids.each[i]);

@@ -2,13 +2,15 @@
 
 #include "../common/heap.h"
 #include "../common/options.h"
+#include "base/error.h"
 #include "base/text.h"
-#include "platform/files.h"
+#include "platform/tasks.h"
 #include "printable.h"
 
 #include <ctype.h>
 #include <err.h>
 #include <limits.h>
+#include <papi.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,14 +80,13 @@ static bool parse_ids(const char *text, int lowest, int highest, bool takes_rang
     return false;
 }
 
-static void list_online_cpus(struct id_list *cpus)
+static struct id_list online_cpus(void)
 {
-    static const char path[] = "/sys/devices/system/cpu/online";
-    char text[4096];
+    struct number_list cpus = {0};
 
-    if (!system_file_read(path, text, sizeof text) ||
-        !parse_ids(text_trim(text), 0, HIGHEST_CPU, true, cpus))
-        errx(EXIT_FAILURE, "cannot read %s", path);
+    if (tasks_list_cpus(&cpus) != PAPI_OK)
+        errx(EXIT_FAILURE, "%s", error_noted());
+    return (struct id_list){cpus.each, (size_t)cpus.count};
 }
 
 static void parse_interval(const char *text, struct stat_options *options)
@@ -139,7 +140,7 @@ struct stat_options stat_parse_options(int argc, char **argv)
         usage_error("-C takes CPUs, such as 0,4-7, not '%s'", printable(typed.cpus));
     options.all_cpus = options.all_cpus && !typed.cpus;
     if (options.all_cpus)
-        list_online_cpus(&options.cpus);
+        options.cpus = online_cpus();
     if (typed.interval)
         parse_interval(typed.interval, &options);
     options.repeats = number_argument("-r", typed.repeats, 1, MOST_REPEATS, 1);

@@ -2,9 +2,9 @@
 
 #include "../common/heap.h"
 #include "../common/json_output.h"
+#include "../common/program.h"
 #include "../common/quoting.h"
 #include "printable.h"
-#include "stat_backend.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -67,7 +67,7 @@ static void print_title(const struct page *page)
         fputs(" all CPUs", stdout);
     else
         print_ids(" CPU ", &options->cpus);
-    printf(" (%s backend", stat_backend_name());
+    printf(" (%s backend", require_backend()->name);
     if (page->runs > 1)
         printf("; mean and standard deviation of %d runs", page->runs);
     puts(")\n");
@@ -290,7 +290,7 @@ static void print_document(const struct page *page)
     json_put(document, "command", command);
     json_put(document, "pids", ids_json(&options->pids));
     json_put(document, "cpus", ids_json(&options->cpus));
-    json_put(document, "backend", json_text(stat_backend_name()));
+    json_put(document, "backend", json_text(require_backend()->name));
     json_put(document, "runs", json_integer(page->runs));
     json_put(document, "elapsed", row_json(page, &elapsed));
     json_put(document, "events", events);

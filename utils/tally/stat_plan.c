@@ -4,6 +4,7 @@
 #include "../common/options.h"
 #include "availability.h"
 #include "base/compiler.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "metrics/metrics.h"
 #include "printable.h"
@@ -136,7 +137,7 @@ static void add_metric(struct stat_plan *plan, const struct data_file *metric)
     if (metric_choose(metric, why_not_countable, &recipe) != PAPI_OK) {
         struct stat_event *missing = append_event(plan, recipe.name);
 
-        missing->reason = formatted("%s", metric_failure());
+        missing->reason = formatted("%s", error_noted());
         describe_event(missing);
         return;
     }
@@ -152,7 +153,7 @@ static void add_usual_figures(struct stat_plan *plan)
 {
     struct recipe recipe;
 
-    for (const struct data_file *metric = metrics_files; metric->text; metric++)
+    for (const struct data_file *metric = metrics_files; metric->name; metric++)
         if (metric_read(metric, SHARED_PART, &recipe) == PAPI_OK)
             for (int i = 0; i < recipe.figure_count; i++)
                 if (recipe.figures[i].is_usual)

@@ -1,6 +1,7 @@
 #include "stat_wait.h"
 
 #include "launch.h"
+#include "platform/clock.h"
 
 #include <err.h>
 #include <errno.h>
@@ -13,23 +14,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND (1000 * NS_PER_MS)
-
 /* Bounds the delay after a signal that comes just before a wait, and on kernels with no pidfd. */
 #define LONGEST_NAP_NS (100 * NS_PER_MS)
-
-long long stat_now_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
 
 /* False if the deadline has passed. */
 static bool time_until(long long deadline_ns, long long longest_ns, struct timespec *span)
 {
-    long long left = deadline_ns - stat_now_ns();
+    long long left = deadline_ns - clock_ns(CLOCK_MONOTONIC);
 
     if (left > longest_ns)
         left = longest_ns;

@@ -6,10 +6,9 @@
 
 #include <limits.h>
 
+/* Deadlines are in nanoseconds of CLOCK_MONOTONIC. */
 #define NO_DEADLINE LLONG_MAX
 #define NS_PER_MS 1000000LL
-
-long long stat_now_ns(void);
 
 /*
  * An inherited counter gives only a sum. With this, each new thread and child of the command stops
