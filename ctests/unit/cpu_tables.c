@@ -251,7 +251,7 @@ static const char *libpfm_stem(const char *stem)
     return stem;
 }
 
-/* Where libpfm4 4.13 departs from Intel's lists, which the tables follow. */
+/* Where libpfm4 4.13 departs from the kernel's lists, which the tables follow. */
 static bool is_known_difference(uint64_t ours, uint64_t theirs)
 {
     static const struct {
@@ -264,6 +264,13 @@ static bool is_known_difference(uint64_t ours, uint64_t theirs)
         {"skylake skylakex", 0x18002c2, 0x18001c2},
         {"icelake icelakex sapphirerapids", 0x2a4, 0x200},
         {"sapphirerapids", 0x4a4, 0x400},
+        {"power10", 0x200fe, 0x3c0000001c040},
+        {"power10", 0x300fe, 0x7c0000001c040},
+        {"power10", 0x300fa, 0x780000001c040},
+        {"power10", 0x10340000000c040, 0x10340000001c040},
+        {"power10", 0x300000000c040, 0x300000001c040},
+        {"power10", 0x380000000c040, 0x380000001c040},
+        {"power10", 0x10300000000c040, 0x10300000001c040},
     };
 
     for (int i = 0; i < LENGTH(known); i++)
