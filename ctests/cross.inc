@@ -47,13 +47,15 @@ fetch_sysroot() {
 cached_sysroot() (
     set -e
     home=${XDG_CACHE_HOME:-$HOME/.cache}/tally-cross/$1
+    # libc-bin has the locale C.UTF-8, whose files depend on the byte order.
+    packages=("${sysroot_libraries[@]}" libc-bin)
     mkdir -p "$home"
     exec 9>"$home/lock"; flock 9
-    if [[ $(cat "$home/ready" 2>/dev/null) != "${sysroot_libraries[*]}" ]]; then
+    if [[ $(cat "$home/ready" 2>/dev/null) != "${packages[*]}" ]]; then
         rm -rf "$home"/{ready,apt,sysroot}
-        fetch_sysroot "$1" "$home/apt" "$home/sysroot" "${sysroot_libraries[@]}" >&2
+        fetch_sysroot "$1" "$home/apt" "$home/sysroot" "${packages[@]}" >&2
         rm -rf "$home/apt"
-        echo "${sysroot_libraries[*]}" >"$home/ready"
+        echo "${packages[*]}" >"$home/ready"
     fi
     echo "$home/sysroot"
 )

@@ -75,6 +75,8 @@ a_report_that_does_not_fit_leaves_no_torn_file() {
 # More steps than are listed singly.
 papis_own_script_shows_the_right_totals() {
     local tools
+    # The script sums the events of no other backend.
+    need_perf_event
     tools=$(debian_papi_tools) || skip "Debian's papi-tools cannot be downloaded"
     enter_new_folder
     for rank in 0 1; do PMI_RANK=$rank regions 6000; done

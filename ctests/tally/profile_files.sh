@@ -79,7 +79,7 @@ refusals_give_the_cause() {
     expect_refusal 'write(STACKS, features=1 << 27)' compressed
     expect_refusal 'write(STACKS + [record(71, b"")])' 'AUX data'
     expect_refusal 'write([], [event(fields=FIELDS | STACK_USER)])' 'DWARF stacks'
-    expect_refusal 'write(STACKS); overwrite(0, b"2ELIFREP")' 'other byte order'
+    expect_refusal 'write(STACKS); overwrite(0, MAGIC[::-1])' 'other byte order'
     expect_refusal 'write(STACKS); overwrite(8, pack("Q", 16))' 'pipe mode'
     expect_refusal 'write(STACKS); overwrite(0, b"nonsense")' 'not a perf.data file'
     expect_refusal 'write([bytes(8)])' 'record at byte 256 has a size of 0'

@@ -6,6 +6,7 @@
 SPIN='{ for (volatile long i = 0; i < 50000000; i = i + 1) {} }'
 
 need() {
+    [[ ${UNDER_QEMU_USER:-} != s390x ]] || skip "the host's perf records in the other byte order"
     for tool in perf cc "$@"; do command -v "$tool" >/dev/null || skip "$tool is not installed"; done
     recording ''
     HOME=$PWD perf record -q -N -B --no-bpf-event -e task-clock:u -o probe true >/dev/null 2>&1 ||

@@ -1,6 +1,16 @@
 """Writes perf.data files byte by byte. The images do not exist, so frames are named after them."""
-from struct import pack
+import os
+import struct
+import sys
 
+IS_BIG_ENDIAN = sys.byteorder == "big" or os.environ.get("UNDER_QEMU_USER") == "s390x"
+
+
+def pack(layout, *values):
+    return struct.pack((">" if IS_BIG_ENDIAN else "<") + layout, *values)
+
+
+MAGIC = pack("Q", int.from_bytes(b"PERFILE2", "little"))
 IP, TID, TIME, CALLCHAIN, PERIOD, STACK_USER, IDENTIFIER = 1, 2, 4, 0x20, 0x100, 0x2000, 0x10000
 FIELDS = IP | TID | TIME | CALLCHAIN | PERIOD | IDENTIFIER
 KERNEL, USER, IN_KERNEL = 2**64 - 128, 2**64 - 512, 0xFFFFFFFF81000000
@@ -15,7 +25,7 @@ def padded(text):
 
 
 def event(type=0, config=0, period=100, fields=FIELDS, mark=0):
-    sample_id_all = 1 << 18
+    sample_id_all = 1 << (63 - 18 if IS_BIG_ENDIAN else 18)
     return pack("IIQQQQQ", type, 128, config, period, fields, 0, sample_id_all) + pack("72xQ", mark)
 
 
@@ -72,7 +82,7 @@ def write(records, events=ONE_EVENT, names=(), path="perf.data", size=None, feat
             events[i] + pack("II", 1, len(padded(name))) + padded(name) + pack("Q", i + 1)
             for i, name in enumerate(names))
         tail = pack("QQ", start + len(data) + 16, len(described)) + described
-    header = b"PERFILE2" + pack("6Q16xQ24x", 104, 144, 104 + len(ids), len(attrs), start,
+    header = MAGIC + pack("6Q16xQ24x", 104, 144, 104 + len(ids), len(attrs), start,
                                 len(data) if size is None else size, features)
     whole = header + ids + attrs + data + tail
     with open(path, "wb") as out:

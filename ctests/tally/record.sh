@@ -38,15 +38,19 @@ splits_three_to_one() {
     run tally record -e "$event" -g -- split 1500
     expect_error "samples of task-clock \($1, period 1000000 ns\) in perf.data$"
     expect_split 65 85
-    run perf script -F ip,sym
-    grep -A1 ' heavy$' "$out" | grep -q ' main$' || fail "main is not the caller of heavy"
     run perf evlist
     expect_line '^task-clock$'
+    skip_under_qemu_user "the split is right, but the timer's call chains need x86-64 or arm64"
+    run perf script -F ip,sym
+    grep -A1 ' heavy$' "$out" | grep -q ' main$' || fail "main is not the caller of heavy"
 }
 clock_splits_three_to_one() { begin clock && splits_three_to_one "kernel clock"; }
 timer_splits_three_to_one() { begin timer && splits_three_to_one "CPU timer"; }
 
-compile() { ${CC:-cc} -O1 "$@" >/dev/null 2>&1 || skip "cannot compile with $*"; }
+compile() {
+    skip_under_qemu_user "the host's programs cannot load this build's timer"
+    ${CC:-cc} -O1 "$@" >/dev/null 2>&1 || skip "cannot compile with $*"
+}
 
 build_family() {
     cat >spin.h <<'C'

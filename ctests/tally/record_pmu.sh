@@ -11,6 +11,7 @@ number_after() { sed -n "s/.*$1 \([0-9][0-9]*\).*/\1/p" "$err" | grep . || echo 
 
 # Reads a file of one event with no call chains, as 32-bit words, and sets the variables it prints.
 read_file() {
+    [ "${UNDER_QEMU_USER:-$(uname -m)}" != s390x ] || skip "this check reads little-endian files only"
     eval "$(od -An -v -t u4 "$file" | awk '
         { for (i = 1; i <= NF; i++) word[n++] = $i }
         END {

@@ -56,6 +56,9 @@ large_sums_do_not_wrap() {
     start_with 'for rank in 0, 1: report(rank, [path("a", E=2**63 - 1 - rank, F=2**63 - 1)])
 report(2, [path("a", E=0, F=2**63 - 1)])'
     run tally report --json
+    expect_report 'abs(figures("a", "F", "total")[0] / (3 * 2**63) - 1) < 1e-15'
+    [[ ${UNDER_QEMU_USER:-$(uname -m)} != arm[hv]* ]] ||
+        skip "they do not wrap, but on 32-bit Arm they are exact only up to 2^53"
     expect_report 'figures("a", "E", "total max") == [2**64 - 3, 2**63 - 1]' \
         'abs(figures("a", "F", "total")[0] - 3 * (2**63 - 1)) <= 2'
 }
@@ -120,6 +123,7 @@ C
 }
 
 a_real_program_is_reported() {
+    skip_under_qemu_user "the host's programs cannot link with this build"
     start_with ''
     build_real_program
     for rank in 0 1 2; do

@@ -56,6 +56,9 @@ run_in_chromium() {
 # The timer backend counts the same on every machine, so its output can be pinned.
 run_on_timer() { run env TALLY_BACKEND=timer "$@"; }
 
+# For what ctests/run-cross cannot show.
+skip_under_qemu_user() { [ -z "${UNDER_QEMU_USER:-}" ] || skip "$1"; }
+
 need_hwloc() { ! papi_component_avail | grep -q 'lacks hwloc' || skip "this build lacks hwloc"; }
 
 # Two sockets, each with two nodes of three cores with two threads.
@@ -148,7 +151,7 @@ need_no_sanitizer() { ! grep -qs '^CFLAGS :=.*-fsanitize=' "$build/Makefile" || 
 need_exact_faults() { need_no_sanitizer "a sanitizer adds the page faults of its shadow memory"; }
 
 need_perf_event() {
-    [ -z "${UNDER_QEMU_USER:-}" ] || skip "there is no perf_event_open"
+    skip_under_qemu_user "there is no perf_event_open"
     paranoid=$(cat /proc/sys/kernel/perf_event_paranoid 2>/dev/null) || skip "no perf_event"
     [ "$paranoid" -le 2 ] || [ "$(id -u)" -eq 0 ] || skip "perf_event_paranoid is $paranoid"
     if grep -q '^Seccomp:.*2' /proc/self/status && papi_avail | grep -q '^Backend *: timer'; then
