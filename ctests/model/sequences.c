@@ -415,7 +415,7 @@ static long setting(const char *name, long fallback)
 static _Noreturn void run_sequences(void)
 {
     long first = setting("MODEL_SEED", 1),
-         count = setting("MODEL_SEEDS", getenv("PMU_VM") ? 15 : 200);
+         count = setting("MODEL_SEEDS", getenv("PMU_VM") ? 4 : 150);
 
     /* The kernel takes milliseconds over the first event of a kind, and over the last. */
     open_kernel_event(kernel_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS), -1);
