@@ -122,7 +122,7 @@ int process_memory(PAPI_dmem_info_t *info)
         .size = kibibytes(status, "VmSize"),
         .resident = kibibytes(status, "VmRSS"),
         .high_water_mark = kibibytes(status, "VmHWM"),
-        .shared = kibibytes(status, "RssFile") + kibibytes(status, "RssShmem"),
+        .shared = wrapping_sum(kibibytes(status, "RssFile"), kibibytes(status, "RssShmem")),
         .text = kibibytes(status, "VmExe"),
         .library = kibibytes(status, "VmLib"),
         .heap = kibibytes(status, "VmData"),
