@@ -22,7 +22,7 @@ obj/fuzz/product.a: $(DATA_OBJECTS) $(call fuzzed,$(sort \
 		$(filter-out $(DATA_OBJECTS) obj/src/fortran/%,$(LIBRARY_OBJECTS)) $(SDE_OBJECTS) \
 		$(call objects,src/perfctr/target.c utils/common/*.c $(patsubst %,utils/tally/%.c,availability \
 		call_tree derivations doctor_system figures format_* oprofile printable profile profile_file profile_history \
-		profile_records profile_table profile_views record_plan report_* stat_names stat_options stat_plan \
+		profile_records profile_table profile_views record_plan report_* stat_names stat_options stat_output stat_plan \
 		stat_sde stat_table))))
 	rm -f $@ && $(AR) rcs $@ $^
 

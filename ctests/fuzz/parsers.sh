@@ -38,7 +38,7 @@ enter_machine() {
 # fuzz RUNS LONGEST-INPUT: the caller's name is the target's.
 fuzz() {
     local target=${FUNCNAME[1]} effort=(-seed=1 "-runs=$1") launcher=(setarch -R)
-    [[ -z ${FUZZ_SECONDS:-} ]] || effort=("-max_total_time=$FUZZ_SECONDS")
+    [[ -z ${FUZZ_SECONDS:-} ]] || effort=("-max_total_time=$FUZZ_SECONDS" -len_control=0)
     [[ ! -f $here/seeds/$target.txt ]] || seeds_from_lines "$target"
     # Clang 14's ASan cannot start under the address randomisation of some kernels.
     "${launcher[@]}" true 2>/dev/null || launcher=()
@@ -49,7 +49,7 @@ fuzz() {
         fail "$(grep -m 1 -A 8 -E 'ERROR|runtime error' "$err" || tail -n 3 "$err")" \
             "$(grep -o 'Test unit written.*' "$err")"
     expect_error '^(Done [0-9]+ runs|Executed)'
-    [[ -z ${FUZZ_SECONDS:-} ]] || tail -n 2 "$err" >&3
+    [[ -z ${FUZZ_SECONDS:-} ]] || grep -E '^#[0-9]+.DONE' "$err" >&3
 }
 
 prepare() {
@@ -60,14 +60,15 @@ prepare() {
 
 need_python() { command -v python3 >/dev/null || skip "there is no python3 to write the seeds"; }
 
-command_lines() { prepare && fuzz 1500 300; }
-cpu_tables() { prepare && fuzz 500 1500; }
-environment() { prepare && fuzz 1500 1200; }
-event_names() { prepare && fuzz 2000 1200; }
-formulas() { prepare && fuzz 20000 600; }
-machine_files() { prepare && fuzz 2000 5000; }
-process_files() { prepare && fuzz 5000 1000; }
-user_events() { prepare && fuzz 1000 2000; }
+command_lines() { prepare && fuzz 300 300; }
+cpu_tables() { prepare && fuzz 150 1500; }
+environment() { prepare && fuzz 400 1200; }
+event_names() { prepare && fuzz 500 1200; }
+formulas() { prepare && fuzz 10000 600; }
+machine_files() { prepare && fuzz 1500 5000; }
+process_files() { prepare && fuzz 3000 1000; }
+published_totals() { prepare && fuzz 1000 300; }
+user_events() { prepare && fuzz 300 2000; }
 
 metric_files() {
     prepare

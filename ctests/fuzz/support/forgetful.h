@@ -3,3 +3,8 @@
  * that each input can begin with all of them zero.
  */
 #pragma clang section bss = "forgettable"
+
+#include "base/compiler.h"
+
+#undef BULKY
+#define BULKY
