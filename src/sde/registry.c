@@ -115,7 +115,7 @@ int registry_record(struct library *library, const char *name, const char *suffi
     struct sde_event *fresh = *event = calloc(1, sizeof *fresh + strlen(full_name) + 1);
     if (!fresh)
         return sde_fail(SDE_ENOMEM, full_name, "out of memory");
-    memcpy(fresh->name, full_name, strlen(full_name));
+    memcpy(fresh->name, full_name, strlen(full_name) + 1);
     init_contents_lock(fresh);
     fresh->alarm_at = LLONG_MAX;
     fresh->kind = VALUE_MAY_FALL;
@@ -152,7 +152,7 @@ papi_handle_t papi_sde_init(const char *library)
     registry_lock();
     found = find_library(library);
     if (!found && (found = calloc(1, sizeof *found + strlen(library) + 1))) {
-        memcpy(found->name, library, strlen(library));
+        memcpy(found->name, library, strlen(library) + 1);
         found->end = &found->first;
         found->next = libraries;
         libraries = found;
