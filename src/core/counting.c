@@ -1,5 +1,6 @@
 #include "core/counting.h"
 
+#include "base/racy.h"
 #include "core/alarms.h"
 #include "core/groups.h"
 #include "core/library.h"
@@ -10,9 +11,12 @@ struct eventset *counting_running_set(int component)
 {
     struct eventset *set = this_thread ? this_thread->started[component] : NULL;
 
-    return set && set->is_running && set->owner == this_thread && set->component == component
-               ? set
-               : NULL;
+    /* The set may be another thread's by now. If so, no owner that it is given can be this one. */
+    RACY_READS_BEGIN();
+    bool is_own =
+        set && set->is_running && set->owner == this_thread && set->component == component;
+    RACY_READS_END();
+    return is_own ? set : NULL;
 }
 
 static int check_startable(const struct eventset *set)
