@@ -136,7 +136,11 @@ static void measure_scene(const char *name, int count, long long heap_before)
     print_median_cost(reads, BATCH);
     must(PAPI_stop(measured[0], values), "stop");
     print_median_cost(restarts, BATCH);
-    print_median_cost(turns, SHORT_BATCH);
+    /* The kernel stops the PMU, and so the meter, while it enables an event. */
+    if (meter < 0)
+        print_median_cost(turns, SHORT_BATCH);
+    else
+        printf(" -");
     printf(" %lld\n", bytes);
 }
 

@@ -76,20 +76,37 @@ static void do_every_job(void *unused)
     CHECK_EQ(count_event_descriptors(), inherited);
 }
 
+static struct crowd start_jobs(void)
+{
+    setenv("PAPI_EVENTS", FAULTS, 1);
+    init_library();
+    return start_crowd(LENGTH(jobs), repeat_job);
+}
+
+static void end_jobs_after(struct crowd crowd, int least_rounds)
+{
+    for (int i = 0; i < LENGTH(jobs); i++)
+        while (rounds[i] < least_rounds)
+            sleep_times(1);
+    is_over = true;
+    join_crowd(crowd);
+    CHECK_EQ(count_event_descriptors(), 0);
+}
+
+/* Above all for ThreadSanitizer, which cannot run the next. */
+TEST(different_jobs_do_not_disturb_each_other)
+{
+    end_jobs_after(start_jobs(), 20);
+}
+
 TEST(a_child_can_do_all_that_its_parents_threads_were_doing)
 {
     if (is_sanitized())
         SKIP("a sanitizer's runtime leaves its own locks held in the child");
-    setenv("PAPI_EVENTS", FAULTS, 1);
-    init_library();
-    struct crowd crowd = start_crowd(LENGTH(jobs), repeat_job);
+    struct crowd crowd = start_jobs();
     for (int i = 0; i < affordable(100); i++)
         run_in_fork(do_every_job, NULL);
-    for (int i = 0; i < LENGTH(jobs); i++)
-        while (rounds[i] == 0)
-            sleep_times(1);
-    is_over = true;
-    join_crowd(crowd);
+    end_jobs_after(crowd, 1);
 }
 
 enum { COUNTERS = 4 };

@@ -94,3 +94,40 @@ TEST(counting_goes_on_without_locked_memory)
     CHECK_EQ(least_count(unmapped, run_loop, 2 * PASSES) - least_count(unmapped, run_loop, PASSES),
              2 * PASSES);
 }
+
+static void count_samples(void *total, const struct tally_record *const *records, int count)
+{
+    for (int i = 0; i < count; i++)
+        *(int *)total += records[i]->kind == TALLY_RECORD_SAMPLE;
+}
+
+TEST(a_sampler_makes_do_with_little_locked_memory_and_names_the_remedy_for_none)
+{
+    enum { MAX_SAMPLERS = 100 };
+    static struct tally_sampler *samplers[MAX_SAMPLERS];
+    int samples = 0, opened = 0, status = PAPI_OK;
+    /* Far more pages than the user may lock. */
+    struct tally_sampler_options options = {.size = sizeof options,
+                                            .format = count_samples,
+                                            .context = &samples,
+                                            .periods = (unsigned long long[]){100},
+                                            .buffer_pages = 1024};
+
+    become_unprivileged();
+    /* All of a user's processes share the allowance. */
+    need_emulated_pmu();
+    need_direct_backend();
+    int set = new_set(EVENTS(FAULTS));
+    CHECK_OK(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, 0}));
+    while (opened < MAX_SAMPLERS &&
+           (status = tally_sampler_open(set, &options, &samplers[opened])) == PAPI_OK)
+        opened++;
+    CHECK_ERROR(status, PAPI_ENOMEM);
+    CHECK_CONTAINS(tally_last_error(), "ulimit -l");
+    CHECK_AT_LEAST(opened, 1);
+    touch_pages(1000);
+    for (int i = 0; i < opened; i++)
+        CHECK_OK(tally_sampler_close(samplers[i]));
+    CHECK_RANGE(samples, 10 * opened, 11 * opened);
+    CHECK_EQ(count_event_mappings(), 0);
+}
