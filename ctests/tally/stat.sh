@@ -68,7 +68,9 @@ a_metric_brings_events_and_figures() {
 }
 
 intervals_stop_at_their_limit() {
-    sleep 60 >/dev/null 2>&1 &
+    # It waits with no timer, since an idle guest's clock can leap past the end of a sleep.
+    mkfifo "$scratch/silent"
+    cat "$scratch/silent" >/dev/null 2>&1 &
     sleeper=$!
     tally stat -o "$out" --csv -e task-clock -I 20:3 -p "$sleeper"
     status=$?

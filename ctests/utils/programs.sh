@@ -21,7 +21,8 @@ benchmark_counts_instructions() {
     [ "$(id -u)" -eq 0 ] || [ "$paranoid" -le 1 ] || skip "this user may not count the kernel"
     run env COST_UNIT=instructions PAPI_OUTPUT_DIRECTORY="$scratch" cost PAPI_TOT_INS PAPI_TOT_CYC
     expect_equal rows "$(cut -d ' ' -f 1 "$out" | xargs)" \
-        'first_reading read accum reset start_stop empty_pair real_nsec region floor_read_syscall'
+        "first_reading read accum reset start_stop empty_pair real_nsec region region_by_variable \
+floor_read_syscall"
     expect_between "a read" "$(cell read 1)" 20 "$(cell start_stop 1)"
     expect_between "an empty pair" "$(cell empty_pair 1)" 1 "$(cell start_stop 1)"
 }
