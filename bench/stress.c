@@ -121,7 +121,7 @@ static long long heap_bytes(void)
 {
     struct mallinfo2 heap = mallinfo2();
 
-    return (long long)(heap.uordblks + heap.hblkhd);
+    return (long long)heap.uordblks + (long long)heap.hblkhd;
 }
 
 /* Its sets are the newest, so any search would take longest for them. */

@@ -65,7 +65,7 @@ static struct holdings holdings_now(void)
                            .timers = count_timers()};
     struct mallinfo2 heap = mallinfo2();
 
-    now.heap_bytes = (long long)(heap.uordblks + heap.hblkhd);
+    now.heap_bytes = (long long)heap.uordblks + (long long)heap.hblkhd;
     return now;
 }
 
