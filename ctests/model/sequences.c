@@ -190,6 +190,17 @@ static void add_nonsense(int handle, struct model_set *set)
           model_may_change(set) ? model_may_change(set) : PAPI_ENOEVNT);
 }
 
+/* It fails only when the set has been bound and changed, which must all be undone. */
+static void add_uncountable(int handle, struct model_set *set)
+{
+    struct model_set trial = set ? *set : (struct model_set){0};
+    int refusal = model_add(set ? &trial : NULL, &(struct known_event){0}, 0);
+
+    /* With two reasons to refuse, the library may give either. */
+    if (uncountable_preset && refusal != PAPI_ECMP)
+        AGREE(PAPI_add_event(handle, uncountable_preset), refusal ? refusal : PAPI_ENOEVNT);
+}
+
 static void take_out(int handle, struct model_set *set)
 {
     const struct known_event *event = &known_events[pick(known_event_count)];
@@ -360,15 +371,15 @@ static const struct call {
     const char *name;
     void (*make)(int handle, struct model_set *set);
     int weight;
-} calls[] = {CALL(init, 20),        CALL(shut_down, 1),     CALL(create, 20),
-             CALL(destroy, 3),      CALL(cleanup, 4),       CALL(assign, 3),
-             CALL(add, 45),         CALL(add_nonsense, 2),  CALL(add_or_remove_two, 10),
-             CALL(take_out, 15),    CALL(multiplex, 4),     CALL(attach, 3),
-             CALL(detach, 4),       CALL(inherit, 4),       CALL(domain, 3),
-             CALL(start, 35),       CALL(stop, 30),         CALL(restart, 8),
-             CALL(read_values, 40), CALL(accumulate, 15),   CALL(read_qualities, 10),
-             CALL(reset, 10),       CALL(write_values, 10), CALL(describe, 10),
-             CALL(work, 60)};
+} calls[] = {CALL(init, 20),        CALL(shut_down, 1),      CALL(create, 20),
+             CALL(destroy, 3),      CALL(cleanup, 4),        CALL(assign, 3),
+             CALL(add, 45),         CALL(add_nonsense, 2),   CALL(add_or_remove_two, 10),
+             CALL(take_out, 15),    CALL(multiplex, 4),      CALL(attach, 3),
+             CALL(detach, 4),       CALL(inherit, 4),        CALL(domain, 3),
+             CALL(start, 35),       CALL(stop, 30),          CALL(restart, 8),
+             CALL(read_values, 40), CALL(accumulate, 15),    CALL(read_qualities, 10),
+             CALL(reset, 10),       CALL(write_values, 10),  CALL(describe, 10),
+             CALL(work, 60),        CALL(add_uncountable, 4)};
 
 static const struct call *pick_call(void)
 {

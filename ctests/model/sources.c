@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 struct known_event known_events[MAX_KNOWN_EVENTS];
-int known_event_count;
+int known_event_count, uncountable_preset;
 
 static long long done[SOURCE_COUNT];
 static int instruction_counter = -1;
@@ -40,6 +40,8 @@ void sources_prepare(void)
         offer("PAPI_TOT_INS", NULL, INSTRUCTIONS);
         offer("perf::INSTRUCTIONS:u", NULL, INSTRUCTIONS);
     }
+    if (PAPI_query_event(PAPI_BR_INS) == PAPI_ENOEVNT)
+        uncountable_preset = PAPI_BR_INS;
     PAPI_shutdown();
 }
 

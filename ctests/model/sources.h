@@ -17,6 +17,9 @@ struct known_event {
 extern struct known_event known_events[MAX_KNOWN_EVENTS];
 extern int known_event_count;
 
+/* One that the kernel refuses here, or 0. */
+extern int uncountable_preset;
+
 /*
  * How far each source has come, by two clocks: one that never gains on the truth and one that never
  * lags. They differ only for page faults, which the calls themselves may take.
