@@ -198,7 +198,8 @@ static int disable(struct counters *counters)
     struct register_counters *group = group_of(counters);
     int saved_errno = errno;
 
-    group->interface->stop(group->banked.bank);
+    if (group->interface->stop(group->banked.bank) != 0)
+        STORE_RELAXED(group->has_failed, true);
     for (int i = 0; i < group->program.count; i++)
         if (group->twins[i])
             group->interface->stop(group->twins[i]);

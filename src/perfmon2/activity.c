@@ -7,10 +7,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-static void take_reading(struct pfm_context *context, struct set *set)
+static int take_reading(struct pfm_context *context, struct set *set)
 {
     struct reading now = {0};
-    bool is_read = perf_group_read(&set->events.group, &now) == 0;
+    int result = perf_group_read(&set->events.group, &now);
+    bool is_read = result == 0;
     bool is_lost = !is_read || (!context->is_frozen && has_lost_time(set, &now));
 
     for (int member = 0; member < set->events.group.size; member++) {
@@ -28,19 +29,21 @@ static void take_reading(struct pfm_context *context, struct set *set)
     if (context->is_frozen)
         set->to_arm |= set->used;
     context->is_frozen = false;
+    return result == -EBUSY ? 0 : result;
 }
 
-void pfm2_pause(struct pfm_context *context)
+int pfm2_pause(struct pfm_context *context)
 {
     struct set *set = context->counting;
 
     if (!set)
-        return;
+        return 0;
     perf_group_disable(&set->events.group);
     pfm2_handle_samples(context);
-    take_reading(context, set);
+    int result = take_reading(context, set);
     context->counting = NULL;
     pfm2_switch_if_due(context);
+    return result;
 }
 
 /* Some PMUs take no very short period. The last one then stays, and the overflow comes late. */

@@ -4,8 +4,11 @@
 
 #include "perfmon2/context.h"
 
-/* Stops the events, handles their overflows and brings the PMDs up to date. */
-void pfm2_pause(struct pfm_context *context);
+/*
+ * Stops the events, handles their overflows and brings the PMDs up to date. If the read fails, they
+ * count as lost, and the result is -errno.
+ */
+int pfm2_pause(struct pfm_context *context);
 
 /*
  * Lets them count again, if the context's state says so. If the kernel refuses, the context stops,

@@ -139,9 +139,9 @@ static int stop_context(struct pfm_context *context, const struct call *call)
     (void)call;
     if (context->state == UNLOADED)
         return -EINVAL;
-    pfm2_pause(context);
+    int result = pfm2_pause(context);
     context->is_started = false;
-    return 0;
+    return result;
 }
 
 os_err_t pfm_stop(int fd)
