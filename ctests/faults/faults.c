@@ -81,6 +81,19 @@ static long count_lines(const char *path, const char *part, const char *other_pa
     return count;
 }
 
+/* A thread keeps room for an error's text, and perfmon2 as many contexts as it ever had at once. */
+static void fill_the_pools(void)
+{
+    enum { CONTEXTS = 5 };
+    char name[PAPI_MAX_STR_LEN];
+
+    init_library();
+    PAPI_event_code_to_name(PAPI_NATIVE_MASK | 99999, name);
+    for (int i = 0; i < CONTEXTS && strcmp(expected_backend(), "perfmon2") == 0; i++)
+        new_set(EVENTS(FAULTS));
+    PAPI_shutdown();
+}
+
 void check_holdings(void)
 {
     const struct holdings *allowed = &shared->without_fault;
@@ -88,11 +101,7 @@ void check_holdings(void)
     if (shared->has_checked_holdings)
         return;
     shared->has_checked_holdings = true;
-    /* A thread keeps the text of its last error. */
-    init_library();
-    CHECK_ERROR(PAPI_event_code_to_name(PAPI_NATIVE_MASK | 99999, (char[PAPI_MAX_STR_LEN]){0}),
-                PAPI_ENOEVNT);
-    PAPI_shutdown();
+    fill_the_pools();
     struct holdings held = {.blocks = live_allocations(),
                             .descriptors = count_descriptors(),
                             .mappings = count_lines("/proc/self/maps", "anon_inode:", "memfd:"),
