@@ -114,6 +114,6 @@ void intercept_system_calls(void)
     CHECK_OK(sem_init(&handover->is_done, true, 0));
     if (clone(answer_calls, stack + sizeof stack, CLONE_FILES | SIGCHLD, handover) < 0 ||
         (handover->listener = install_filter()) < 0)
-        SKIP("the kernel cannot hand system calls to a seccomp listener");
+        SKIP("system calls cannot be handed to a seccomp listener here");
     sem_post(&handover->is_done);
 }

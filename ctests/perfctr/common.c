@@ -3,12 +3,6 @@
 #include <dirent.h>
 #include <sys/wait.h>
 
-void need_events(void)
-{
-    if (!may_open_events())
-        SKIP("perf_event_open is forbidden");
-}
-
 static struct vperfctr *open_in_mode(unsigned mode)
 {
     need_events();

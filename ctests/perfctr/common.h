@@ -26,7 +26,6 @@ enum {
     CHECK_RANGE(value, 2LL * (passes), 2LL * (passes) + LIBRARY_INSTRUCTIONS)
 
 /* These skip the test if the need is not met. */
-void need_events(void);
 struct vperfctr *open_own(void);
 struct vperfctr *open_extra(void);
 

@@ -7,8 +7,7 @@ static int create_with_buffer(size_t size)
 {
     pfm_dfl_smpl_arg_t argument = {.buf_size = size};
 
-    if (!may_open_events())
-        SKIP("perf_event_open is forbidden");
+    need_events();
     return pfm_create_context(&(pfarg_ctx_t){0}, default_name, &argument, sizeof argument);
 }
 

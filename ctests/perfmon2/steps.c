@@ -7,8 +7,7 @@
 
 int new_context(uint32_t flags)
 {
-    if (!may_open_events())
-        SKIP("perf_event_open is forbidden");
+    need_events();
     int fd = pfm_create_context(&(pfarg_ctx_t){.ctx_flags = flags}, NULL, NULL, 0);
     CHECK_AT_LEAST(fd, 0);
     return fd;

@@ -103,6 +103,7 @@ TEST(a_child_can_do_all_that_its_parents_threads_were_doing)
 {
     if (is_sanitized())
         SKIP("a sanitizer's runtime leaves its own locks held in the child");
+    skip_under_qemu_user("qemu-user leaves its own locks held in the child");
     struct crowd crowd = start_jobs();
     for (int i = 0; i < affordable(100); i++)
         run_in_fork(do_every_job, NULL);

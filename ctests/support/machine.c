@@ -102,10 +102,15 @@ bool uses_user_reads(void)
     return offered && access("/sys/bus/event_source/devices/cpu_atom", F_OK) != 0;
 }
 
-void need_perf_event(void)
+void need_events(void)
 {
     if (!may_open_events())
         SKIP(errno == ENOSYS ? "there is no perf_event_open" : "perf_event_open is forbidden");
+}
+
+void need_perf_event(void)
+{
+    need_events();
     if (!uses_perf_event())
         SKIP("TALLY_BACKEND turns perf_event off");
 }

@@ -22,6 +22,7 @@ bool uses_pmu(void);
 bool uses_user_reads(void);
 
 /* These skip the test if the need is not met. */
+void need_events(void);
 void need_perf_event(void);
 void need_direct_backend(void);
 void need_pmu(void);
