@@ -208,7 +208,9 @@ passes_the_status_on() {
     run_with_status 143 tally record -- sh -c 'kill -TERM $$'
     expect_error ' samples of '
     [[ -s perf.data.old ]] || fail "the earlier recording is gone"
+    earlier=$(cksum perf.data*)
     run_with_status 127 tally record -- ./missing
+    [[ $(cksum perf.data*) == "$earlier" ]] || fail "a command that never ran changed the recordings"
     run_with_status 1 tally record -o missing/perf.data -- touch ran
     expect_error 'cannot write missing/perf.data'
     [[ ! -e ran ]] || fail "the command ran with no recording"

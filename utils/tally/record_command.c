@@ -135,6 +135,7 @@ static bool begin(struct recording *recording)
     record_round(recording, 0);
     if (file->error && !file->data_size) {
         warnx("cannot write %s: %s", file->path, strerror(file->error));
+        record_file_give_up(file);
         return false;
     }
     return true;
@@ -172,8 +173,11 @@ int record_command(int argc, char **argv)
         return EXIT_FAILURE;
     }
     int error = recording.command ? launch_release(&recording.launch) : 0;
-    if (error)
+    if (error) {
+        record_file_give_up(&recording.file);
         launch_exit_unstarted(recording.command[0], error);
+    }
+    record_file_take_place(&recording.file);
     while (!is_over(&recording) && record_round(&recording, ROUND_MS))
         continue;
     finish(&recording);

@@ -109,15 +109,38 @@ static void flush(struct record_file *file)
     free(features.data);
 }
 
-static void keep_earlier_file(const char *path)
+/* Private, as it gives addresses away. O_NONBLOCK refuses a FIFO that would hang the open. */
+static int open_output(struct record_file *file)
 {
     struct stat status;
 
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+    if (lstat(file->path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size) {
+        file->draft = formatted("%s.XXXXXX", file->path);
+        int fd = mkostemp(file->draft, O_CLOEXEC);
+        if (fd >= 0 || (errno != EACCES && errno != ENAMETOOLONG))
+            return fd;
+        /* The file may be writable though nothing can stand beside it. */
+        free(file->draft);
+        file->draft = NULL;
+    }
+    return open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0600);
+}
+
+void record_file_take_place(struct record_file *file)
+{
+    if (!file->draft)
         return;
-    char *old_path = formatted("%s.old", path);
-    rename(path, old_path);
+    char *old_path = formatted("%s.old", file->path);
+    rename(file->path, old_path);
     free(old_path);
+    if (rename(file->draft, file->path) != 0)
+        file->path = file->draft;
+}
+
+void record_file_give_up(struct record_file *file)
+{
+    if (file->draft && file->fd >= 0)
+        unlink(file->draft);
 }
 
 void record_file_create(struct record_file *file)
@@ -135,9 +158,7 @@ void record_file_create(struct record_file *file)
                                                   .use_clockid = 1,
                                                   .clockid = CLOCK_MONOTONIC,
                                                   .sig_data = file->is_from_timer ? TIMER_MARK : 0};
-    keep_earlier_file(file->path);
-    /* Private, as it gives addresses away. O_NONBLOCK refuses a FIFO that would hang the open. */
-    file->fd = open(file->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0600);
+    file->fd = open_output(file);
     if (file->fd < 0)
         file->error = errno;
     /* Readers take a file with no data for a damaged one. */

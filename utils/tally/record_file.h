@@ -9,7 +9,8 @@ struct record_file {
     const struct record_plan *plan;
     bool is_from_timer;
     int fd;
-    int error; /* the errno that cut the recording short, or 0 */
+    char *draft; /* where it is written while an earlier file has its place */
+    int error;   /* the errno that cut the recording short, or 0 */
     struct perf_event_attr attrs[MAX_RECORDED_EVENTS]; /* with the first periods */
     unsigned long long last_periods[MAX_RECORDED_EVENTS];
     uint64_t data_size;
@@ -18,8 +19,12 @@ struct record_file {
     unsigned long long samples, losses, throttles; /* of what is in the file */
 };
 
-/* Needs the first three members, and the rest zero. An earlier file becomes PATH.old. */
+/* Needs the first three members, and the rest zero. */
 void record_file_create(struct record_file *file);
+
+/* An earlier file becomes PATH.old only now, so that a run that never begins leaves it alone. */
+void record_file_take_place(struct record_file *file);
+void record_file_give_up(struct record_file *file);
 
 /* The context is the file. */
 tally_format record_file_take;
