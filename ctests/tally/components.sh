@@ -94,6 +94,52 @@ stat_counts_what_a_command_writes() {
     done
 }
 
+stat_leaves_its_own_io_out() {
+    [[ -r /proc/self/io ]] || skip "the kernel keeps no I/O statistics"
+    need_no_sanitizer "a sanitizer reads files of its own"
+    run tally stat -o - --json -e "io:::wchar,io:::syscw,$solver_events" publish
+    expect_json "named['io:::wchar']['value'] == named['io:::syscw']['value'] == 0" \
+        "named['sde:::solver::iterations']['value'] == 4"
+    # The file tells of the reads before this one.
+    compile -x c - -o reader <<'C'
+#include <fcntl.h>
+#include <unistd.h>
+
+int main(void)
+{
+    char text[512];
+    return write(2, text, read(open("/proc/self/io", O_RDONLY), text, sizeof text)) <= 0;
+}
+C
+    calls=$(./reader 2>&1 | sed -n 's/^syscr: //p')
+    run tally stat -o - --json -e io:::syscr ./reader
+    expect_json "named['io:::syscr']['value'] == $calls + 1"
+}
+
+stat_says_why_a_process_has_no_io() {
+    [[ -r /proc/self/io ]] || skip "the kernel keeps no I/O statistics"
+    mkfifo gate
+    # The command ends only after the process is gone.
+    (sh -c 'echo $$ >pid.new; mv pid.new pid; read -r _ <gate'; touch gone) &
+    until [[ -e pid ]]; do sleep 0.01; done
+    run tally stat -o - --json -e io:::wchar -p "$(<pid)" \
+        sh -c 'echo >gate; until [ -e gone ]; do sleep 0.01; done'
+    expect_json "named['io:::wchar']['quality'] == 'not counted'" \
+        "any('has waited for it' in note for note in doc['notes'])"
+}
+
+stat_aligns_long_units() {
+    [[ -r /proc/self/io ]] || skip "the kernel keeps no I/O statistics"
+    run tally stat -o - -e io:::wchar,io:::syscw true
+    expect_line '^ {17}0 bytes io:::wchar'
+    expect_line '^ {17}0 {7}io:::syscw'
+}
+
+regions_name_an_event_that_nothing_publishes() {
+    run env PAPI_EVENTS=sde:::solver::typo,faults PAPI_OUTPUT_DIRECTORY=typo regions
+    expect_error 'sde:::solver::typo had no value in any region'
+}
+
 stat_spares_the_others_when_an_interface_goes() {
     zone=root/sys/class/powercap/intel-rapl:0
     mkdir -p $zone root/proc/net
@@ -143,4 +189,5 @@ C
 run_checks a_producer_needs_only_libsde libsde_exports_what_its_header_declares \
     the_hook_lists_a_library stat_gets_a_commands_own_events stat_adds_what_forked_workers_count \
     stat_counts_what_a_command_writes stat_spares_the_others_when_an_interface_goes \
-    the_report_keeps_levels_and_fractions
+    stat_leaves_its_own_io_out stat_says_why_a_process_has_no_io stat_aligns_long_units \
+    regions_name_an_event_that_nothing_publishes the_report_keeps_levels_and_fractions

@@ -8,6 +8,7 @@ commands_are_listed_and_checked() {
     expect_line '^  report +merge'
     run tally --version
     expect_line '^tally .*7\.2'
+    expect_line '^Release [0-9]+\.[0-9]+'
     run tally report --help
     expect_line '^Usage: tally report '
     run_with_status 2 tally repot

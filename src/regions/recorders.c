@@ -105,6 +105,30 @@ static void wait_until_idle(const struct recorder *recorder)
         usleep(1000);
 }
 
+static bool was_always_missing(const struct recorder *recorder, int event)
+{
+    long long calls = 0, missing = 0;
+
+    for (; recorder; recorder = recorder->next)
+        for (int i = 0; i < recorder->paths.count; i++) {
+            const struct path *path = recorder->paths.all[i];
+            calls += path->calls;
+            /* Time with no counters at all has a message of its own. */
+            missing += path->paused_ns ? 0 : path->coverage[event].missing_calls;
+        }
+    return calls && missing == calls;
+}
+
+/* Only the end can tell, since an event may be published at any time. */
+static void name_missing_events(const struct recorder *recorders)
+{
+    for (int i = 0; i < plan.event_count; i++)
+        if (was_always_missing(recorders, i))
+            notice_write((const char *[]){
+                "tally: ", plan.events[i].name,
+                " had no value in any region: nothing published it, or its source failed", NULL});
+}
+
 /* Later than the program's own exit handlers and destructors, which may still end regions. */
 __attribute__((destructor(101))) static void write_report(void)
 {
@@ -125,6 +149,7 @@ __attribute__((destructor(101))) static void write_report(void)
         close_open_regions(recorder);
         has_data |= recorder->is_used;
     }
+    name_missing_events(recorders);
     if (has_data)
         output_write(recorders);
     errno = saved_errno;

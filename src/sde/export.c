@@ -6,6 +6,8 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* The variable's lines, one after the other, up to an empty one. */
@@ -40,11 +42,34 @@ static bool read_quantile(struct sde_event *event, unsigned *kind, long long *va
     return is_number;
 }
 
+/* Through a mapping, since a write would be among the process's I/O statistics. */
+static bool append_line(const char *line)
+{
+    int fd = open(request, O_RDWR | O_CLOEXEC);
+    char *file = MAP_FAILED;
+
+    if (fd < 0)
+        return false;
+    off_t end = flock(fd, LOCK_EX) == 0 ? lseek(fd, 0, SEEK_END) : -1;
+    size_t length = strlen(line), size = (size_t)end + length;
+    if (end >= 0 && ftruncate(fd, (off_t)size) == 0)
+        file = mmap(NULL, size, PROT_WRITE, MAP_SHARED, fd, 0);
+    if (file != MAP_FAILED) {
+        memcpy(file + end, line, size - (size_t)end);
+        munmap(file, size);
+    }
+    /* A child that was forked meanwhile would keep the lock past the close. */
+    flock(fd, LOCK_UN);
+    close(fd);
+    return file != MAP_FAILED;
+}
+
 /* What a forked child has only as a copy is for its parent to report. */
 static void send(struct sde_event *event, int index)
 {
     unsigned kind = event_kind(event);
     long long value = 0;
+    char line[64];
 
     if (event->source == WITHDRAWN || event->publisher != getpid())
         return;
@@ -52,12 +77,10 @@ static void send(struct sde_event *event, int index)
             ? !read_quantile(event, &kind, &value)
             : kind & VALUE_IS_POINTER || event_read(event, NULL, &value) != SDE_READ)
         return;
-    int fd = open(request, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    dprintf(fd, "%d %u %lld\n", index, kind, value_since(kind, value, event->exported));
-    close(fd);
-    event->exported = value;
+    snprintf(line, sizeof line, "%d %u %lld\n", index, kind,
+             value_since(kind, value, event->exported));
+    if (append_line(line))
+        event->exported = value;
 }
 
 void export_event(struct sde_event *event)

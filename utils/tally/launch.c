@@ -65,13 +65,14 @@ static _Noreturn void wait_and_exec(int channel, char **argv, const sigset_t *ma
 {
     /* Bound now, since the dynamic linker's search would be counted as the command's work. */
     int (*volatile exec)(const char *, char *const[]) = execvp;
-    ssize_t (*volatile await)(int, void *, size_t) = read;
+    /* Unlike a read, it is not among the process's I/O statistics. */
+    ssize_t (*volatile await)(int, void *, size_t, int) = recv;
     char go;
 
     for (int i = 0; i < LENGTH_OF(forwarded); i++)
         sigaction(forwarded[i], &first_actions[i], NULL);
     sigaction(SIGCHLD, &first_child_action, NULL);
-    if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || await(channel, &go, 1) != 1)
+    if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || await(channel, &go, 1, 0) != 1)
         _exit(EXIT_FAILURE);
     /* Only now, so that an early Ctrl-C cannot take the child away while counters are opened. */
     sigprocmask(SIG_SETMASK, mask, NULL);

@@ -2,6 +2,7 @@
 #include "../common/machine.h"
 #include "../common/options.h"
 #include "../common/program.h"
+#include "build_config.h"
 #include "printable.h"
 #include "subcommands.h"
 
@@ -52,7 +53,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
         return print_help();
     if (strcmp(argv[1], "--version") == 0) {
-        printf("tally (PAPI interface %s)\n", interface_version());
+        printf("tally (PAPI interface %s)\nRelease " TALLY_RELEASE "\n", interface_version());
         return finish_program();
     }
     for (int i = 0; i < LENGTH_OF(subcommands); i++)

@@ -304,6 +304,10 @@ static void read_probe(struct stat_table *table, struct probe *probe)
             continue;
         /* After a gap, the difference covers more than this interval. */
         bool is_counted = qualities[at] != TALLY_NOT_COUNTED;
+        if (!is_counted && status == PAPI_OK &&
+            table->plan->events[i].location == PAPI_LOCATION_CPU)
+            stat_add_note(table->plan, "a process's I/O statistics go when its parent has waited "
+                                       "for it; -I keeps those of the intervals before");
         stat_table_add(table, probe->part, i, is_counted ? values[at] - probe->previous[at] : 0,
                        is_counted && probe->had_gap[at] ? TALLY_ESTIMATED : qualities[at],
                        coverage[at]);

@@ -17,7 +17,13 @@
 #define NS_PER_S 1e9
 #define NS_PER_MS 1e6
 
-enum { VALUE_WIDTH = 18, UNIT_WIDTH = 3, NAME_WIDTH = 24, PART_WIDTH = 24, FIRST_FREE_FD = 3 };
+enum {
+    VALUE_WIDTH = 18,
+    LEAST_UNIT_WIDTH = 3,
+    NAME_WIDTH = 24,
+    PART_WIDTH = 24,
+    FIRST_FREE_FD = 3
+};
 
 struct page {
     const struct stat_table *table;
@@ -85,7 +91,17 @@ static void print_grouped(const char *number)
     }
 }
 
-static void print_text_value(const struct stat_row *row)
+static int unit_width(const struct stat_plan *plan)
+{
+    size_t widest = LEAST_UNIT_WIDTH;
+
+    for (size_t i = 0; i < plan->event_count; i++)
+        if (!plan->events[i].reason && strlen(plan->events[i].unit) > widest)
+            widest = strlen(plan->events[i].unit);
+    return (int)widest;
+}
+
+static void print_text_value(const struct page *page, const struct stat_row *row)
 {
     bool is_time = row->has_value && strcmp(row->unit, "ns") == 0;
     char *number = !row->has_value        ? formatted("%s", quality_name(row))
@@ -99,7 +115,7 @@ static void print_text_value(const struct stat_row *row)
     pad(print_printable(stdout, is_time                             ? "ms"
                                 : row->has_value && !row->is_figure ? row->unit
                                                                     : ""),
-        UNIT_WIDTH);
+        unit_width(page->table->plan));
     free(number);
 }
 
@@ -122,7 +138,7 @@ static void print_text_row(const struct page *page, size_t index)
     const char *reason_above = index ? page->rows[index - 1].reason : NULL;
 
     print_text_place(page, row->part);
-    print_text_value(row);
+    print_text_value(page, row);
     putchar(' ');
     int width = print_printable(stdout, row->name);
     if (row->reason || row->has_value)
@@ -163,7 +179,8 @@ static void print_text(const struct page *page)
             print_text_row(page, i);
     if (has_intervals)
         return;
-    printf("\n%*.6f %-*s elapsed", VALUE_WIDTH, page->elapsed_ns.mean / NS_PER_S, UNIT_WIDTH, "s");
+    printf("\n%*.6f %-*s elapsed", VALUE_WIDTH, page->elapsed_ns.mean / NS_PER_S,
+           unit_width(page->table->plan), "s");
     if (page->runs > 1)
         printf("  +- %.2f%%", 100 * page->elapsed_ns.deviation / page->elapsed_ns.mean);
     puts("\n");
