@@ -1,7 +1,7 @@
 /*
  * A solver that publishes its own counters. It links only libsde. To see them, run:
  *
- *     tally stat -e sde:::solver::iterations,sde:::solver::residual publish
+ *     tally stat -e sde:::solver::iterations,sde:::solver::residual ./publish
  */
 #include <sde_lib.h>
 

@@ -145,6 +145,7 @@ PAPI_HOT_CALL int PAPI_stop(int set, long long *values);
  * Stores a set's totals since its start or reset. Counting goes on. A stopped set gives the totals
  * of its stop. tally_read also says how good each value is. Safe in signal handlers and from other
  * threads. PAPI_ECLOST: some event never got a counter; its value is 0, and the others are stored.
+ * PAPI_ENOEVNT, PAPI_ESYS: the source of some event is absent or failed; the others are stored.
  */
 PAPI_HOT_CALL int PAPI_read(int set, long long *values);
 /** Reads a set, and stores PAPI_get_real_cyc's time in *cycles. Fails as PAPI_read does. */
@@ -414,8 +415,9 @@ int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *val
  */
 
 /**
- * Opens a region on the calling thread. That ends its rate counting. PAPI_EINVAL: name is too long.
- * PAPI_ECOUNT: regions nest too deep. PAPI_EMISC: the report is written already.
+ * Opens a region on the calling thread. That ends its rate counting. PAPI_EINVAL: name is too long,
+ * or no named event can be counted. PAPI_EISRUN: the thread runs a set of its own. PAPI_ECOUNT:
+ * regions nest too deep. PAPI_EMISC: the report is written already.
  */
 PAPI_HOT_CALL int PAPI_hl_region_begin(const char *name);
 /** Records the counts so far in the innermost open region. PAPI_EMISC: no region is open. */

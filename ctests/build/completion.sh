@@ -43,6 +43,7 @@ events_with_colons_and_commas() {
     expect_typing "tally stat -e PAPI_TOT_C$tab" 'tally stat -e PAPI_TOT_CYC ' \
         "tally stat -e papi_tot_c$tab" 'tally stat -e PAPI_TOT_CYC ' \
         "tally stat -e perf::PAGE$tab" 'tally stat -e perf::PAGE-FAULTS ' \
+        "tally stat -e page-f$tab" 'tally stat -e page-faults ' \
         "tally stat -e perf::page$tab" 'tally stat -e perf::PAGE-FAULTS ' \
         "tally stat -e cycles,perf::PAGE$tab" 'tally stat -e cycles,perf::PAGE-FAULTS ' \
         "tally stat -e perf::CS,PAPI_TOT_C$tab" 'tally stat -e perf::CS,PAPI_TOT_CYC ' \
