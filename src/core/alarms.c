@@ -50,7 +50,7 @@ static void remind_after_start(const struct eventset *set)
 
 static void on_interrupt(ucontext_t *context)
 {
-    for (int component = 0; this_thread && component < COMPONENT_COUNT; component++) {
+    for (int component = 0; this_thread && component < this_thread->started_end; component++) {
         struct eventset *set = this_thread->started[component];
         if (!claim_if_running(set)) {
             remind_after_start(set);

@@ -110,6 +110,8 @@ int counting_wake(struct eventset *set)
     if (set->owner) {
         parking_clear_thread(set->owner);
         set->owner->started[set->component] = set;
+        if (set->component >= set->owner->started_end)
+            set->owner->started_end = set->component + 1;
     }
     groups_recover(set);
     status = alarms_start(set);

@@ -27,6 +27,8 @@ struct thread {
     void *user_pointers[PAPI_NUM_TLS];
     /* The set that it last started, for each component. Only a hint: the set may have moved on. */
     _Atomic(struct eventset *) started[COMPONENT_COUNT];
+    /* Past the last of those in use. An interrupt's search is in the counts, so it ends here. */
+    atomic_int started_end;
     struct hidden_set hidden;
     struct set_list kept, opened, retired; /* see ownership.h */
     TAILQ_ENTRY(thread) link;
