@@ -13,7 +13,8 @@ enum { NO_RANK = -1, NO_PARENT = -1, MAX_DEPTH = 4096, MAX_EVENTS = 1024, MAX_FI
 enum quality { EXACT, SCALED, ESTIMATED, PARTIAL, NOT_COUNTED };
 extern const char *const quality_names[];
 
-/* Whole numbers are exact up to 2^64 at least, and sums past that round rather than wrap. */
+/* Whole numbers are exact up to 2^64, or 2^53 on 32-bit Arm, and sums past that round rather than
+ * wrap. */
 typedef long double amount;
 
 struct reading {
