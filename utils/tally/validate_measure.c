@@ -4,8 +4,9 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-enum { REPEATS = 3 };
+enum { REPEATS = 3, MOST_REPEATS = 20 };
 
 long rounds_for(const struct kernel *kernel)
 {
@@ -42,6 +43,15 @@ static int keep_least(int set, const struct kernel *kernel, long rounds, long lo
     return status != PAPI_OK ? status : stopped;
 }
 
+/* The kernel's clocks run on while a hypervisor has the CPU, often for longer than these runs. */
+static bool needs_more(const struct kernel *kernel, int done, long long once, long long twice)
+{
+    bool is_timed = kernel->kind == SLEEPS || kernel->kind == BUSY_MILLISECONDS;
+
+    return done < REPEATS ||
+           (is_timed && done < MOST_REPEATS && llabs(twice - 2 * once) > once / 8);
+}
+
 struct measurement measure_kernel(const char *event, const struct kernel *kernel)
 {
     struct measurement measurement = {0};
@@ -49,7 +59,7 @@ struct measurement measure_kernel(const char *event, const struct kernel *kernel
     long long once = LLONG_MAX, twice = LLONG_MAX;
     int set = create_set(), status = PAPI_add_named_event(set, event);
 
-    for (int i = 0; i < REPEATS && status == PAPI_OK; i++) {
+    for (int i = 0; status == PAPI_OK && needs_more(kernel, i, once, twice); i++) {
         status = keep_least(set, kernel, rounds, &once, &measurement);
         if (status == PAPI_OK)
             status = keep_least(set, kernel, 2 * rounds, &twice, &measurement);
