@@ -129,7 +129,7 @@ int papi_sde_shutdown(papi_handle_t handle);
  * --sde FILE calls it. It registers the events through the given functions. Returns the library's
  * handle.
  */
-papi_handle_t papi_sde_hook_list_events(papi_sde_fptr_struct_t *functions);
+papi_handle_t papi_sde_hook_list_events(papi_sde_fptr_struct_t *sde);
 
 /* Variables and callbacks */
 

@@ -232,7 +232,7 @@ static int open_group(const struct request *request, const struct target *target
         return FAIL_NO_MEMORY();
     group->base.ops = &ops;
     TEXT_COPY(group->interface, column->interface);
-    memcpy(group->path, path, strlen(path));
+    memcpy(group->path, path, strlen(path) + 1);
     *counters = &group->base;
     return join(*counters, request);
 }

@@ -5,7 +5,7 @@
 
 #define ZONE "/sys/class/powercap/intel-rapl:0/"
 #define INTERFACE "/proc/net/dev=eth0: %lld 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0"
-#define OTHERS "io:::wchar", "net:::eth0:rx:bytes", "powercap:::ENERGY_UJ:ZONE0", SDE("steps")
+#define OTHERS "io:::wchar", "net:::eth0:rx:bytes", "powercap:::ENERGY_UJ:ZONE0", "sde:::lib::steps"
 
 static long long steps;
 

@@ -75,11 +75,11 @@ TEST(fault_overflow_is_exact)
 
 static void check_cpu_time_sampling(int flags)
 {
-    long long ns;
+    long long ns, begin = PAPI_get_real_nsec();
 
     count_work(sampled_set(EVENTS(CPU_TIME), MILLISECOND, flags), stay_busy, 200 * MILLISECOND,
                &ns);
-    CHECK_RANGE(samples.total, ns / MILLISECOND / 2, ns / MILLISECOND + 1);
+    CHECK_RANGE(samples.total, ns / MILLISECOND / 2, most_milliseconds_since(begin));
     CHECK_AT_LEAST(samples.in_busy_loop, samples.total * 3 / 4);
 }
 

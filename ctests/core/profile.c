@@ -26,13 +26,13 @@ TEST(every_bucket_size_gets_the_loops_samples)
 
     for (int i = 0; i < LENGTH(flags); i++) {
         uint64_t buckets[BUCKETS] = {0};
-        long long ns;
+        long long ns, begin = PAPI_get_real_nsec();
         CHECK_OK(PAPI_profil(buckets, BUCKETS * sizes[i], busy_loop_start() - 100, EVERY_BYTE, set,
                              code_of(CPU_TIME), MILLISECOND, flags[i]));
         CHECK_EQ(state_of(set), PAPI_STOPPED | PAPI_OVERFLOWING | PAPI_PROFILING);
         count_work(set, stay_busy, 100 * MILLISECOND, &ns);
         CHECK_RANGE(bucket_sum(buckets, sizes[i], 100, 100 + length), ns / MILLISECOND / 2,
-                    ns / MILLISECOND + 1);
+                    most_milliseconds_since(begin));
         CHECK_OK(PAPI_profil(NULL, 0, NULL, 0, set, code_of(CPU_TIME), 0, 0));
     }
 }

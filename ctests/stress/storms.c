@@ -79,6 +79,7 @@ static void do_every_job(void *unused)
 static struct crowd start_jobs(void)
 {
     setenv("PAPI_EVENTS", FAULTS, 1);
+    setenv("PAPI_OUTPUT_DIRECTORY", "/tmp", 1);
     init_library();
     return start_crowd(LENGTH(jobs), repeat_job);
 }

@@ -77,3 +77,8 @@ void block_signal(int number, bool blocked)
     sigaddset(&signals, number);
     CHECK_OK(pthread_sigmask(blocked ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL));
 }
+
+long long most_milliseconds_since(long long begin_ns)
+{
+    return (PAPI_get_real_nsec() - begin_ns) / MILLISECOND + 1;
+}

@@ -35,4 +35,7 @@ long long late_periods(long long period);
 
 void block_signal(int number, bool blocked);
 
+/* Sampling begins a moment before counting, and a hypervisor can stretch that moment. */
+long long most_milliseconds_since(long long begin_ns);
+
 #endif

@@ -164,7 +164,7 @@ int perf_group_restart_period(const struct perf_group *group, int member)
 bool perf_group_can_run(const struct perf_group *group)
 {
     struct perf_group copy;
-    struct reading reading;
+    struct reading reading = {0};
     bool refused = open_copy(group, true, &copy) == 0 && perf_group_enable(&copy) == 0 &&
                    perf_group_read(&copy, &reading) == -EBUSY;
 

@@ -32,7 +32,7 @@ uint64_t perf_sampled_losses(int fd)
 {
     struct {
         uint64_t count, losses;
-    } reading;
+    } reading = {0};
 
     return own_read(fd, &reading, sizeof reading) == sizeof reading ? reading.losses : 0;
 }

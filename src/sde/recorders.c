@@ -54,7 +54,7 @@ static bool append(struct sde_event *recorder, const void *value)
     if (!recorder->contents && !(recorder->contents = calloc(1, sizeof(struct series))))
         return false;
     struct series *series = recorder->contents;
-    if (count == series->capacity) {
+    if (count >= series->capacity) {
         char *grown = reallocarray(series->values, 2 * count + 16, size);
         if (!grown)
             return false;
