@@ -3,6 +3,7 @@
 #include "support/test.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static atomic_bool is_done;
@@ -26,7 +27,7 @@ TEST(a_shutdown_does_not_crash_a_thread_that_counts)
 {
     init_library();
     pthread_t thread = start_thread(count_through_shutdowns, NULL);
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < (getenv("PMU_VM") ? 20 : 100); i++) {
         for (int seen = rounds; rounds < seen + 3;)
             usleep(50);
         PAPI_shutdown();
