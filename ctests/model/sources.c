@@ -35,8 +35,10 @@ void sources_prepare(void)
     if (access("/proc/self/io", R_OK) == 0)
         offer("io:::wchar", "io", BYTES);
     if (uses_pmu() && getenv("PMU_VM") && sysconf(_SC_NPROCESSORS_ONLN) == 1) {
-        instruction_counter =
-            open_kernel_event(kernel_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS), -1);
+        struct perf_event_attr meter = kernel_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+        /* Or the emulated backends' pinned events could displace it, and the truth fall short. */
+        meter.pinned = 1;
+        instruction_counter = open_kernel_event(meter, -1);
         offer("PAPI_TOT_INS", NULL, INSTRUCTIONS);
         offer("perf::INSTRUCTIONS:u", NULL, INSTRUCTIONS);
     }
