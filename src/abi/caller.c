@@ -74,6 +74,7 @@ static int inspect(struct dl_phdr_info *info, size_t size, void *context)
     return object->identity != 0;
 }
 
+/* Under the library's lock, which a fork waits for: a child would find the loader's still held. */
 static struct object object_at(const void *address)
 {
     struct object object = {.address = (uintptr_t)address};
@@ -95,9 +96,8 @@ static int place_for(const struct object *object)
 
 void caller_declare(const void *address, int version)
 {
-    struct object object = object_at(address);
-
     library_lock();
+    struct object object = object_at(address);
     int place = place_for(&object);
     declarations[place].identity = object.identity;
     declarations[place].version = last_declared = version;
@@ -106,9 +106,8 @@ void caller_declare(const void *address, int version)
 
 int caller_version(const void *address)
 {
-    struct object object = object_at(address);
-
     library_lock();
+    struct object object = object_at(address);
     int place = place_for(&object);
     int version = declarations[place].identity == object.identity ? declarations[place].version : 0;
     if (!version)
