@@ -1,15 +1,17 @@
 /*
  * What each PAPI call costs. It uses only the PAPI interface, so it measures any implementation.
  *
- *     cost EVENT...
+ *     cost [--first] EVENT...
  *
  * Prints "name nanoseconds ratio" lines. Each batch of calls is followed by a batch of bare read(2)
  * calls on a group of the same events, and the ratio is the median over those pairs, so a drifting
  * clock rate or a busy neighbour cancels out. With COST_UNIT=instructions it prints "name count",
  * in user plus kernel instructions. first_reading is a single sample, from before init; empty_pair
- * is what the first event counts between a start and a stop with nothing in between.
+ * is what the first event counts between a start and a stop with nothing in between. --first ends
+ * after first_reading. To count instructions on a hybrid CPU, pin it to one kind of core.
  */
 #include <err.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <papi.h>
 #include <stdbool.h>
@@ -114,6 +116,25 @@ static int64_t now(void)
     return instructions;
 }
 
+/* On Intel's hybrid CPUs, a generic event counts only on the big cores unless it names a PMU. */
+static void open_meter(void)
+{
+    enum { PMU_TYPE_SHIFT = 32 };
+    struct perf_event_attr attr = bare_event("PAPI_TOT_INS");
+    char type[16] = "";
+
+    meter = open_event(attr, -1, "the instruction counter");
+    if (now() > 0)
+        return;
+    int file = open("/sys/bus/event_source/devices/cpu_atom/type", O_RDONLY);
+    if (file < 0 || read(file, type, sizeof type - 1) <= 0)
+        errx(EXIT_FAILURE, "the instruction counter stands still");
+    close(file);
+    close(meter);
+    attr.config |= strtoull(type, NULL, 10) << PMU_TYPE_SHIFT;
+    meter = open_event(attr, -1, "the small cores' instruction counter");
+}
+
 /* The loop is inside, so that no indirect call is charged to the operation. */
 #define DEFINE_BATCH(name, statements)                                                             \
     static void name(struct subject *subject)                                                      \
@@ -125,6 +146,10 @@ static int64_t now(void)
     }
 
 DEFINE_BATCH(reads, must(PAPI_read(subject->set, subject->values), "read"))
+DEFINE_BATCH(spaced_reads, getppid(); must(PAPI_read(subject->set, subject->values), "read"))
+DEFINE_BATCH(spaced_runs, getppid(); must(PAPI_start(subject->set), "start"); getppid();
+             must(PAPI_stop(subject->set, subject->values), "stop"))
+DEFINE_BATCH(system_calls, getppid())
 DEFINE_BATCH(accums, must(PAPI_accum(subject->set, subject->values), "accum"))
 DEFINE_BATCH(resets, must(PAPI_reset(subject->set), "reset"))
 DEFINE_BATCH(starts_and_stops, must(PAPI_start(subject->set), "start");
@@ -228,23 +253,30 @@ int main(int argc, char **argv)
 {
     const char *unit = getenv("COST_UNIT");
     struct subject subject = {.set = PAPI_NULL};
-    char **names = argv + 1;
+    bool only_first = argc > 1 && strcmp(argv[1], "--first") == 0;
+    char **names = argv + 1 + only_first;
+    int count = argc - 1 - only_first;
 
-    if (argc < 2 || argc > 1 + MAX_EVENTS || names[0][0] == '-')
-        errx(2, "usage: [COST_UNIT=instructions] cost EVENT... (at most %d)", MAX_EVENTS);
+    if (count < 1 || count > MAX_EVENTS || names[0][0] == '-')
+        errx(2, "usage: [COST_UNIT=instructions] cost [--first] EVENT... (at most %d)", MAX_EVENTS);
     if (unit && strcmp(unit, "instructions") != 0)
         errx(2, "COST_UNIT must be \"instructions\" or unset");
     if (unit)
-        meter = open_event(bare_event("PAPI_TOT_INS"), -1, "the instruction counter");
+        open_meter();
 
     measure_first_reading(&subject, names);
+    if (only_first)
+        return EXIT_SUCCESS;
     if (is_timed())
         subject.bare_group = open_bare_group(names);
     measure("read", reads, &subject);
+    measure("getppid_read", spaced_reads, &subject);
     measure("accum", accums, &subject);
     measure("reset", resets, &subject);
     must(PAPI_stop(subject.set, subject.values), "stop");
     measure("start_stop", starts_and_stops, &subject);
+    measure("getppid_start_getppid_stop", spaced_runs, &subject);
+    measure("getppid", system_calls, &subject);
     measure_empty_pair(&subject);
     must(PAPI_cleanup_eventset(subject.set), "cleanup");
     measure("real_nsec", clock_reads, &subject);

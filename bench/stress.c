@@ -22,6 +22,11 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Older versions have only the form with int fields, which later ones deprecate. */
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
 enum { BATCH = 200, SHORT_BATCH = 2, ROUNDS = 51, STACK_SIZE = 256 * 1024 };
 
 /* Counts this thread's instructions; -1 when costs are times. */

@@ -1,28 +1,30 @@
 # Included by the Makefile: the test programs, and make check.
 
-TEST_SUPPORT := $(call objects,ctests/support/*.c)
-UNIT_TEST_OBJECTS := $(call objects,ctests/unit/*.c)
-API_TEST_OBJECTS := $(filter-out $(TEST_SUPPORT) $(UNIT_TEST_OBJECTS) $(foreach name,$(EMULATIONS) faults fuzz,obj/ctests/$(name)/%),\
+TEST_SUPPORT := $(call objects,ctests/harness/support/*.c)
+UNIT_TEST_OBJECTS := $(call objects,ctests/unit/*.c ctests/unit/*/*.c)
+API_TEST_OBJECTS := $(filter-out $(foreach name,$(EMULATIONS:%=components/%) faults fuzz harness unit,obj/ctests/$(name)/%),\
 	$(call objects,ctests/*/*.c ctests/*/*/*.c))
 FORTRAN_TESTS := $(if $(FC),$(patsubst ftests/%,testbin/fortran_%,\
 	$(basename $(call sources,ftests/*.f ftests/*.F ftests/*.f90))))
 
 .PHONY: tests check
 
-testbin/api_tests: $(API_TEST_OBJECTS) $(TEST_SUPPORT) lib/libpapi.so lib/libsde.so
-	$(call link,$(USE_LIBRARY) -lsde $(CUNIT_LIBS) $(JANSSON_LIBS) -Xlinker -z -Xlinker now)
+obj/ctests/x86/vendor_events.o: OBJECT_FLAGS += -DVENDOR_FOLDER=$(call quote,"$(abspath $(srcdir))/data/vendor")
 
-testbin/perfmon2_tests: $(call objects,ctests/perfmon2/*.c)
-testbin/perfctr_tests: $(call objects,ctests/perfctr/*.c)
+testbin/api_tests: $(API_TEST_OBJECTS) $(TEST_SUPPORT) lib/libpapi.so lib/libsde.so
+	$(call link,$(USE_LIBRARY) -lsde $(CUNIT_LIBS) $(JANSSON_LIBS) $(SYSTEM_LIBS) -Xlinker -z -Xlinker now)
+
+testbin/perfmon2_tests: $(call objects,ctests/components/perfmon2/*.c)
+testbin/perfctr_tests: $(call objects,ctests/components/perfctr/*.c)
 $(EMULATIONS:%=testbin/%_tests): testbin/%_tests: $(TEST_SUPPORT) lib/lib%.so lib/libpapi.so
-	$(call link,$(USE_LIBRARY) -l$* $(CUNIT_LIBS) -Xlinker -z -Xlinker now)
+	$(call link,$(USE_LIBRARY) -l$* $(CUNIT_LIBS) $(SYSTEM_LIBS) -Xlinker -z -Xlinker now)
 
 # These replace malloc, so they are a program of their own.
 testbin/fault_tests: $(call objects,ctests/faults/*.c) $(TEST_SUPPORT) lib/libpapi.so lib/libsde.so
-	$(call link,$(USE_LIBRARY) -lsde $(CUNIT_LIBS) $(JANSSON_LIBS) -ldl -Xlinker -z -Xlinker now)
+	$(call link,$(USE_LIBRARY) -lsde $(CUNIT_LIBS) $(JANSSON_LIBS) $(SYSTEM_LIBS) -Xlinker -z -Xlinker now)
 
 # The unit tests put a scripted kernel between the library and the system.
-testbin/unit_tests: $(UNIT_TEST_OBJECTS) $(TEST_SUPPORT) $(LIBRARY_OBJECTS)
+testbin/unit_tests: $(UNIT_TEST_OBJECTS) $(TEST_SUPPORT) $(LIBRARY_OBJECTS) $(call objects,components/perfctr/lib/*.c)
 	$(call link,$(DEPENDENCIES) $(CUNIT_LIBS) -Xlinker --wrap=syscall -Xlinker --wrap=mmap \
 		-Xlinker --wrap=mmap64)
 
@@ -44,4 +46,4 @@ include $(srcdir)/ctests/fuzz/fuzzers.mk
 tests: all $(FORTRAN_TESTS) $(BENCHMARKS) $(patsubst %,testbin/%_tests,api unit fault $(EMULATIONS))
 
 check: tests
-	CC='$(CC)' $(srcdir)/ctests/run-host . | $(srcdir)/ctests/summarize
+	CC='$(CC)' HOST_BUILD=$(call quote,$(CURDIR)) $(srcdir)/ctests/harness/queue host | $(srcdir)/ctests/harness/summarize

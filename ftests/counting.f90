@@ -19,7 +19,7 @@ contains
     subroutine members_come_and_go()
         integer :: codes(2), listed(3), number
 
-        call begin_test('counting/members_come_and_go')
+        call begin_test('counting.members_come_and_go')
         set = new_set(faults)
         call PAPIF_query_named_event(faults, status)
         call check_ok('query_named_event', status)
@@ -55,7 +55,7 @@ contains
         integer(long) :: before, stamp, after
         integer :: state
 
-        call begin_test('counting/faults_are_counted')
+        call begin_test('counting.faults_are_counted')
         set = new_set(faults)
         call PAPIF_get_real_cyc(before)
         call PAPIF_start(set, status)
@@ -83,7 +83,7 @@ contains
     end subroutine
 
     subroutine instructions_are_counted()
-        call begin_test('counting/instructions_are_counted')
+        call begin_test('counting.instructions_are_counted')
         if (uses_pmu()) then
             set = new_set('PAPI_TOT_INS')
             call PAPIF_add_event(set, PAPI_TOT_CYC, status)
@@ -105,7 +105,7 @@ contains
     subroutine rates_per_cycle()
         integer(long) :: reference, core
 
-        call begin_test('counting/rates_per_cycle')
+        call begin_test('counting.rates_per_cycle')
         if (uses_pmu()) then
             call PAPIF_ipc(real_seconds, cpu_seconds, count, rate, status)
             call run_loop(passes)
@@ -131,7 +131,7 @@ contains
     subroutine floating_point_rates()
         integer :: has_operations, has_instructions
 
-        call begin_test('counting/floating_point_rates_get_their_event')
+        call begin_test('counting.floating_point_rates_get_their_event')
         call init_library()
         call PAPIF_query_event(PAPI_FP_OPS, has_operations)
         call PAPIF_query_event(PAPI_FP_INS, has_instructions)

@@ -7,7 +7,7 @@ program free_form
     character(len=5000) :: wide
     integer :: status, code, blanks
 
-    call begin_test('free_form/names_lose_their_padding')
+    call begin_test('free_form.names_lose_their_padding')
     call init_library()
     do blanks = 0, 20
         call PAPIF_event_name_to_code('PAPI_TOT_CYC'//repeat(' ', blanks), code, status)
@@ -19,7 +19,7 @@ program free_form
     call check_equal('code of a wide name', code, PAPI_TOT_INS)
     call end_test()
 
-    call begin_test('free_form/names_end_at_their_length_or_a_nul')
+    call begin_test('free_form.names_end_at_their_length_or_a_nul')
     call init_library()
     name = 'PAPI_TOT_CYCLES'
     call PAPIF_event_name_to_code(name(1:12), code, status)
@@ -28,7 +28,7 @@ program free_form
     call check_equal('code before a NUL', code, PAPI_TOT_INS)
     call end_test()
 
-    call begin_test('free_form/bad_names_are_refused')
+    call begin_test('free_form.bad_names_are_refused')
     call init_library()
     call PAPIF_event_name_to_code('', code, status)
     call check('an empty name is refused', status < 0)
@@ -38,7 +38,7 @@ program free_form
     call check_equal('an unknown name', status, PAPI_ENOEVNT)
     call end_test()
 
-    call begin_test('free_form/results_are_padded_or_cut')
+    call begin_test('free_form.results_are_padded_or_cut')
     call init_library()
     name = repeat('#', len(name))
     call PAPIF_event_code_to_name(PAPI_TOT_CYC, name(2:5), status)

@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
 # Tests of what Fortran users compile and link against. routines.txt lists PAPI's routines.
-# shellcheck source=ctests/build/checks.inc
-. "$(dirname "$0")/../ctests/build/checks.inc"
+# shellcheck source=ctests/harness/builds.inc
+. "$(dirname "$0")/../ctests/harness/builds.inc"
 
-group=fortran
 routines=$source/ftests/routines.txt
 prefix=$scratch/stage$(sed -n 's/^prefix := //p' "$build/Makefile")
 read -ra fortran < <(sed -n 's/^FC := //p' "$build/Makefile")
@@ -16,7 +15,7 @@ need_fortran() {
 
 installs() {
     make -s -C "$build" install DESTDIR="$scratch/stage"
-    ls "$prefix"/include/{fpapi.h,f77papi.h,f90papi.h,papi.f90}
+    expect ls "$prefix"/include/{fpapi.h,f77papi.h,f90papi.h,papi.f90}
     ! ldd "$prefix/lib/libpapi.so" | grep -E 'fortran|mpi|gomp' || fail "C users would need that"
 }
 
@@ -26,15 +25,15 @@ every_routine_has_every_name() {
                print "PAPIF_" toupper($1) }' "$routines"
         printf 'PAPIF_%s\n' num_hwctrs num_cmp_hwctrs unlock
     } | sort >expected
-    nm --dynamic --just-symbols "$prefix/lib/libpapi.so" | grep -i ^papif_ | sort | diff expected -
-    nm --extern-only --just-symbols "$prefix/lib/libpapi.a" | grep -i ^papif_ | sort |
-        diff expected -
+    nm --dynamic --just-symbols "$prefix/lib/libpapi.so" | grep -i ^papif_ | sort | expect diff expected -
+    nm --extern-only --just-symbols "$prefix/lib/libpapi_objects.a" | grep -i ^papif_ | sort |
+        expect diff expected -
 }
 
 every_routine_is_called_by_a_test() {
     need_fortran
     nm --undefined-only --just-symbols "$build"/testbin/fortran_* |
-        sed -n 's/^papif_\(.*\)_$/\1/p' | sort -u | diff "$routines" -
+        sed -n 's/^papif_\(.*\)_$/\1/p' | sort -u | expect diff "$routines" -
 }
 
 constants_are_those_of_c() {
@@ -44,8 +43,8 @@ constants_are_those_of_c() {
             "$prefix/include/fpapi.h"
     } | "${compiler[@]}" -I"$prefix/include" -fsyntax-only -x c -
     sed -nE 's/^(#define |    )((PAPIF?|USER)_[A-Z0-9_]+) .*/\2/p' \
-        "$prefix"/include/{papi_constants,papiStdEventDefs}.h | sort -u >in_c
-    grep -x PAPI_TOT_INS in_c
+        "$source"/include/{papi_constants,papiStdEventDefs}.h | sort -u >in_c
+    expect grep -x PAPI_TOT_INS in_c
     for file in fpapi.h f77papi.h f90papi.h papi.f90; do
         ! grep -oE '[A-Z0-9_]+' "$prefix/include/$file" | sort -u | comm -23 in_c - | grep . ||
             fail "$file lacks these"
@@ -68,7 +67,7 @@ END
 module_declares_every_routine() {
     need_fortran
     sed 's/.*/use papi, only: PAPIF_&/; $a end' "$routines" >program.f90
-    "${fortran[@]}" -I"$prefix/include" -c program.f90
+    expect "${fortran[@]}" -I"$prefix/include" -c program.f90
 }
 
 wrong_arguments_do_not_compile() {
@@ -80,7 +79,8 @@ wrong_arguments_do_not_compile() {
         'add_event(set, "PAPI_TOT_INS", status)' 'ipc(wide, wide, values(1), wide, status)' \
         'get_dmem_info(values, status)' 'thread_init(set, status)'; do
         write_program "call PAPIF_$call"
-        ! "${fortran[@]}" -I"$prefix/include" -c program.f90 || fail "PAPIF_$call compiled"
+        echo "PAPIF_$call"
+        expect_failure "${fortran[@]}" -I"$prefix/include" -c program.f90 2>/dev/null
     done
 }
 
@@ -91,7 +91,7 @@ module_source_stands_alone_and_has_no_code() {
     "${fortran[@]}" -c papi.f90
     write_program 'status = PAPI_VER_CURRENT; call PAPIF_library_init(status); print "(z0)", status'
     "${fortran[@]}" program.f90 "${use_library[@]}" -o program
-    [[ $(./program) == 7020000 ]] || fail "it printed $(./program)"
+    expect_equal "the version" "$(./program)" 7020000
 }
 
 # An old compiler passes an int, and leaves anything in the other half of the register.
@@ -108,7 +108,7 @@ int main(void)
     return status != PAPI_OK || strcmp(name, "PAPI_TOT_CYC  ##") != 0;
 }
 END
-    ./program
+    expect ./program
 }
 
 each_caller_keeps_its_version() {
@@ -127,19 +127,20 @@ set = PAPI_END - 1; call PAPIF_enum_event(set, PAPI_ENUM_EVENTS, status)
 if (status /= PAPI_ENOEVNT) error stop "the list did not end as in 7.0"'
     "${fortran[@]}" -I"$prefix/include" -shared -fPIC tool.f90 "${use_library[@]}" -o tool.so
     "${fortran[@]}" -I"$prefix/include" program.f90 "$PWD/tool.so" "${use_library[@]}" -o program
-    ./program
+    expect ./program
 }
 
 builds_without_a_fortran_compiler() {
-    mkdir plain && cd plain
-    "$source/configure" --quiet CC="${compiler[*]}" FC=no-such-compiler 2>warnings
-    grep papi.mod warnings || fail "configure did not say what is left out"
-    grep -x 'FC := ' Makefile
-    "$source/configure" --quiet CC="${compiler[*]}" CFLAGS=-O0 FC=no --prefix="$PWD/prefix"
-    make -s -j"$(nproc)" install
+    configure_with FC=no-such-compiler --prefix="$scratch/plain" 2>"$err"
+    expect_error papi.mod
+    expect grep -x 'FC := ' Makefile
+    # No C object depends on the Fortran compiler. As new files, the copies are up to date.
+    mkdir obj && cp -R "$build"/obj/{components,data,examples,src,utils} obj
+    make -s install PYTHON=false
+    ln -s "$scratch/plain" prefix
     [[ ! -e prefix/include/papi.mod ]] || fail "there is a papi.mod"
-    diff -r --exclude=papi.mod prefix/include "$prefix/include"
-    nm --dynamic prefix/lib/libpapi.so | grep -w papif_start_
+    expect diff -r --exclude=papi.mod prefix/include "$prefix/include"
+    nm --dynamic prefix/lib/libpapi.so | expect grep -w papif_start_
 }
 
 run_checks installs every_routine_has_every_name every_routine_is_called_by_a_test \

@@ -29,7 +29,7 @@ contains
     subroutine clocks_advance()
         integer(long) :: before(5), after(5)
 
-        call begin_test('machine/clocks_advance')
+        call begin_test('machine.clocks_advance')
         before = read_clocks()
         call burn_cpu(5000000_long)
         after = read_clocks()
@@ -46,7 +46,7 @@ contains
     end subroutine
 
     subroutine hardware_is_described()
-        call begin_test('machine/hardware_is_described')
+        call begin_test('machine.hardware_is_described')
         call describe_hardware()
         call check('nothing is known before init', cpus == 0 .and. vendor_name == '')
         call init_library()
@@ -66,7 +66,7 @@ contains
     subroutine devices_are_described()
         integer :: kind
 
-        call begin_test('machine/devices_are_described')
+        call begin_test('machine.devices_are_described')
         call init_library()
         call describe_hardware()
         call PAPIF_enum_dev_type(PAPI_DEV_TYPE_ENUM__ALL, kind, status)
@@ -94,7 +94,7 @@ contains
         integer(long) :: bounds(6)
         integer, target, save :: in_data = 1, in_bss
 
-        call begin_test('machine/executable_is_described')
+        call begin_test('machine.executable_is_described')
         call init_library()
         call PAPIF_get_exe_info(path, text, bounds(1), bounds(2), bounds(3), bounds(4), bounds(5), &
                                 bounds(6), status)
@@ -110,7 +110,7 @@ contains
         integer(long) :: before(PAPIF_DMEM_MAXVAL), after(PAPIF_DMEM_MAXVAL)
         character(len=1024), allocatable, volatile :: kibibytes(:)
 
-        call begin_test('machine/memory_is_described')
+        call begin_test('machine.memory_is_described')
         call init_library()
         call PAPIF_get_dmem_info(before, status)
         allocate (kibibytes(8192))

@@ -6,7 +6,7 @@ program regions
     character(len=80) :: padded = 'two words'
     integer :: status, length
 
-    call begin_test('regions/names_match_however_they_are_padded')
+    call begin_test('regions.names_match_however_they_are_padded')
     call PAPIF_hl_region_begin(padded, status)
     call check_ok('begin', status)
     call touch_pages(1000_long)

@@ -18,7 +18,7 @@ program settings
 contains
 
     subroutine life_cycle()
-        call begin_test('settings/life_cycle')
+        call begin_test('settings.life_cycle')
         number = 5*2**24
         call PAPIF_library_init(number)
         call check_equal('a wrong version', number, PAPI_EINVAL)
@@ -36,7 +36,7 @@ contains
     end subroutine
 
     subroutine domains()
-        call begin_test('settings/domains')
+        call begin_test('settings.domains')
         set = new_set(faults)
         call PAPIF_set_domain(PAPI_DOM_ALL, status)
         call check_ok('set_domain', status)
@@ -59,7 +59,7 @@ contains
     end subroutine
 
     subroutine granularities()
-        call begin_test('settings/granularities')
+        call begin_test('settings.granularities')
         set = new_set(faults)
         call PAPIF_get_granularity(set, number, PAPI_GRANUL, status)
         call check_equal('the granularity of the set', number, PAPI_GRN_THR)
@@ -75,7 +75,7 @@ contains
     end subroutine
 
     subroutine multiplexing()
-        call begin_test('settings/multiplexing')
+        call begin_test('settings.multiplexing')
         set = new_set(faults)
         call PAPIF_multiplex_init(status)
         call check_ok('multiplex_init', status)
@@ -106,7 +106,7 @@ contains
         end interface
         integer(long) :: values(1)
 
-        call begin_test('settings/children_inherit_the_newest_set')
+        call begin_test('settings.children_inherit_the_newest_set')
         if (uses_perf_event()) then
             set = new_set('perf::TASK-CLOCK')
             set = new_set(faults)
@@ -133,7 +133,7 @@ contains
         integer, external :: answer
         integer(long) :: id
 
-        call begin_test('settings/threads')
+        call begin_test('settings.threads')
         call init_library()
         call PAPIF_thread_init(answer, status)
         call PAPIF_thread_id(id)
@@ -160,7 +160,7 @@ contains
         character(len=PAPI_HUGE_STR_LEN) :: symbol, long_text, short_text, note
         integer :: flags
 
-        call begin_test('settings/events_are_described')
+        call begin_test('settings.events_are_described')
         call init_library()
         call PAPIF_get_event_info(PAPI_BR_MSP, symbol, long_text, short_text, number, note, flags, &
                                   status)
@@ -179,7 +179,7 @@ contains
         character :: symbol, long_text, short_text, note
         integer :: available, branches, flags
 
-        call begin_test('settings/old_programs_keep_their_numbers')
+        call begin_test('settings.old_programs_keep_their_numbers')
         call init_library()
         available = presets_listed(PAPI_PRESET_ENUM_AVAIL)
         branches = presets_listed(PAPI_PRESET_ENUM_BR)

@@ -1,10 +1,9 @@
 #!/usr/bin/env bash
 # Runs examples/stencil.f90 under Open MPI with 4 ranks of 2 threads, and reads its report. The
 # imbalance is checked in page faults, which no other load on the machine changes.
-# shellcheck source=ctests/build/checks.inc
-. "$(dirname "$0")/../ctests/build/checks.inc"
+# shellcheck source=ctests/harness/builds.inc
+. "$(dirname "$0")/../ctests/harness/builds.inc"
 
-group=fortran
 cd "$scratch" || exit 2
 
 need_mpi() {
@@ -33,14 +32,14 @@ runs_under_mpirun() {
     without_huge_pages timeout 300 mpirun -n 4 --host localhost:4 --oversubscribe --bind-to none \
         --allow-run-as-root --mca plm isolated --mca pml ob1 --mca btl self,vader --mca osc sm \
         --mca oob_tcp_if_include lo --mca if_base_do_not_resolve 1 --mca mpi_yield_when_idle 1 \
-        ./stencil | grep 'Heat after 50 steps'
+        ./stencil | expect grep 'Heat after 50 steps'
     ls papi_hl_output/rank_00000{0,1,2,3}.json
 }
 
 report_shows_the_imbalance() {
     need_mpi
     "$build/bin/tally" report --json papi_hl_output >report.json
-    python3 - <<'END'
+    expect python3 - <<'END'
 import json, mmap
 
 report = json.load(open("report.json"))

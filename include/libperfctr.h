@@ -55,7 +55,8 @@ struct perfctr_cpus_info *vperfctr_cpus_info(const struct vperfctr *self);
 int vperfctr_control(const struct vperfctr *self, struct vperfctr_control *control);
 /**
  * Stops a perfctr. Its sums stay readable. Safe in signal handlers. ESRCH: the perfctr was
- * unlinked.
+ * unlinked. EBUSY: it has stopped, but an overflow went unannounced, since the program took or
+ * blocked the library's signal. EBADF: the program has closed the events' descriptors.
  */
 int vperfctr_stop(const struct vperfctr *self);
 /** Tells whether a perfctr is counting. Returns 1 or 0. Safe in signal handlers. */
@@ -73,7 +74,7 @@ unsigned long long vperfctr_read_pmc(const struct vperfctr *self, unsigned int s
 /**
  * Reads all counters of a perfctr. It fills the slots in use, and the TSC if that is on; the rest
  * of *sum may be left untouched. Safe in signal handlers. EBUSY: a counter was without the PMU for
- * a while, which lasts until a control zeroes its sum.
+ * a while, or stood still at an unannounced overflow, which lasts until a control zeroes its sum.
  */
 int vperfctr_read_ctrs(const struct vperfctr *self, struct perfctr_sum_ctrs *sum);
 /**

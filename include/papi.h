@@ -138,14 +138,17 @@ int PAPI_state(int set, int *status);
 PAPI_HOT_CALL int PAPI_start(int set);
 /**
  * Stops counting and stores the totals. values may be NULL. Safe in signal handlers, on the thread
- * that started the set. PAPI_ENOTRUN: the set is not running. Fails as PAPI_read does.
+ * that started the set. PAPI_ENOTRUN: the set is not running. Fails as PAPI_read does; and with
+ * PAPI_ECLOST, after storing the totals, if the program's use of a signal kept samples from the
+ * set.
  */
 PAPI_HOT_CALL int PAPI_stop(int set, long long *values);
 /**
  * Stores a set's totals since its start or reset. Counting goes on. A stopped set gives the totals
  * of its stop. tally_read also says how good each value is. Safe in signal handlers and from other
  * threads. PAPI_ECLOST: some event never got a counter; its value is 0, and the others are stored.
- * PAPI_ENOEVNT, PAPI_ESYS: the source of some event is absent or failed; the others are stored.
+ * PAPI_ESYS: the source of some event failed; the others are stored. A software-defined event that
+ * is not published reads -1.
  */
 PAPI_HOT_CALL int PAPI_read(int set, long long *values);
 /** Reads a set, and stores PAPI_get_real_cyc's time in *cycles. Fails as PAPI_read does. */
@@ -301,8 +304,8 @@ int PAPI_detach(int set);
 
 /*
  * Sampling. A stopped set that counts the calling thread is armed for one of its first 64 events,
- * and a threshold of 0 disarms it. The thread must not block SIGURG. Blocking SIGRTMIN+2 holds
- * samples back. PAPI_ENOEVST: there is no such set.
+ * and a threshold of 0 disarms it. Periods carry on from one run to the next. Blocking SIGRTMIN+2
+ * holds samples back. PAPI_ENOEVST: there is no such set.
  */
 
 /**
@@ -348,7 +351,10 @@ int PAPI_register_thread(void);
 int PAPI_unregister_thread(void);
 /** Copies up to *count thread ids and stores how many. With NULL ids, stores the total. */
 int PAPI_list_threads(unsigned long *ids, int *count);
-/** Keeps a pointer for the calling thread. tag is PAPI_USR1_TLS or PAPI_USR2_TLS. */
+/**
+ * Keeps a pointer for the calling thread. tag is PAPI_USR1_TLS, PAPI_USR2_TLS or
+ * PAPI_TLS_HIGH_LEVEL, which the library does not use itself.
+ */
 int PAPI_set_thr_specific(int tag, void *pointer);
 /**
  * Fetches the pointer that PAPI_set_thr_specific kept under tag, or NULL. That is safe in signal
@@ -356,7 +362,10 @@ int PAPI_set_thr_specific(int tag, void *pointer);
  * fill.
  */
 int PAPI_get_thr_specific(int tag, void **pointer);
-/** Waits for a mutex, and takes it. lock is PAPI_USR1_LOCK or PAPI_USR2_LOCK. They do not nest. */
+/**
+ * Waits for a mutex, and takes it. lock is PAPI_USR1_LOCK or PAPI_USR2_LOCK. They do not nest, but
+ * before PAPI_thread_init the holder may ask again, to no effect.
+ */
 int PAPI_lock(int lock);
 /** Releases the mutex that PAPI_lock took. PAPI_EINVAL: lock is neither of the two. */
 int PAPI_unlock(int lock);
@@ -394,7 +403,7 @@ const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void);
 int PAPI_get_dmem_info(PAPI_dmem_info_t *info);
 /**
  * Stores the next class of device in *handle. mask has PAPI_DEV_TYPE_ENUM__CPU or the like, or is
- * PAPI_DEV_TYPE_ENUM__ALL. The classes of GPU have no devices. PAPI_EINVAL: no class is left.
+ * PAPI_DEV_TYPE_ENUM__ALL. Of GPUs, only NVIDIA's are found. PAPI_EINVAL: no class is left.
  */
 int PAPI_enum_dev_type(int mask, void **handle);
 /**
@@ -410,13 +419,14 @@ int PAPI_get_dev_attr(void *handle, int id, PAPI_dev_attr_e attribute, void *val
 
 /*
  * Regions. They need no PAPI_library_init, and nest. The variable PAPI_EVENTS names the events, and
- * at exit the report goes to papi_hl_output/, for "tally report". After an error, regions are still
- * timed and reported.
+ * the report goes to papi_hl_output/, for "tally report": at exit, and in part while the program
+ * runs. They count beside the program's own event sets. After an error, regions are still timed and
+ * reported.
  */
 
 /**
  * Opens a region on the calling thread. That ends its rate counting. PAPI_EINVAL: name is too long,
- * or no named event can be counted. PAPI_EISRUN: the thread runs a set of its own. PAPI_ECOUNT:
+ * or no named event can be counted. PAPI_ECOUNT:
  * regions nest too deep. PAPI_EMISC: the report is written already.
  */
 PAPI_HOT_CALL int PAPI_hl_region_begin(const char *name);
@@ -428,7 +438,7 @@ PAPI_HOT_CALL int PAPI_hl_read(const char *name);
  */
 PAPI_HOT_CALL int PAPI_hl_region_end(const char *name);
 /**
- * Stops the thread's region counters until its next region, so that an event set can start.
+ * Stops the thread's region counters until its next region, which frees them for others.
  * PAPI_ENOEVNT: they are not running.
  */
 int PAPI_hl_stop(void);

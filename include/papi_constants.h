@@ -9,7 +9,10 @@
 #define PAPI_VERSION_MINOR(version) (((version) >> 16) & 0xff)
 #define PAPI_VERSION_REVISION(version) (((version) >> 8) & 0xff)
 #define PAPI_VERSION_INCREMENT(version) ((version)&0xff)
-#define PAPI_VERSION PAPI_VERSION_NUMBER(7, 2, 0, 0)
+/* Build scripts turn the commas of the next definition into dots, so it has no blanks. */
+/* clang-format off */
+#define PAPI_VERSION PAPI_VERSION_NUMBER(7,2,0,0)
+/* clang-format on */
 #define PAPI_VER_CURRENT (PAPI_VERSION & 0x7fff0000)
 
 /* Results. PAPI_strerror puts them into words. */

@@ -49,6 +49,9 @@
 /* A further perfctr for a thread, which belongs to its handle alone. */
 #define VPERFCTR_OPEN_EXTRA 0x100
 
+/* A flag of a control: checks and prepares the counters, and leaves them stopped. */
+#define VPERFCTR_CONTROL_STOPPED 0x100
+
 #define PERFCTR_MAX_COUNTERS 18
 
 #define PERFCTR_EVNTSEL_USER (1U << 16)

@@ -6,8 +6,9 @@
  * errno alone. Only those that say so are safe in signal handlers. With PAPI_VERBOSE set, errors
  * are explained on stderr.
  *
- * By default a call returns SDE_OK; SDE_EINVAL for a bad argument, or a name that is in use; or
- * SDE_ENOMEM.
+ * By default a call returns SDE_OK; SDE_EINVAL for a bad argument; or SDE_ENOMEM. Publishing under
+ * a name that is in use changes nothing, and gives SDE_OK and the handle of the event that is
+ * there.
  */
 #ifndef PAPI_SDE_LIB_H
 #define PAPI_SDE_LIB_H

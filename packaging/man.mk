@@ -14,12 +14,12 @@ make_pages = $(PYTHON) -B $(PACKAGING)/man/make_pages.py $(RELEASE) $(basename $
 all: $(MAN_SECTIONS:%=generated/man/man%.done)
 
 generated/man/man3.done: $(wildcard $(srcdir)/include/*.h $(srcdir)/include/*/*/*.h) \
-		$(srcdir)/src/fortran/papi.f90.in $(PAGE_MAKER) Makefile
+		$(srcdir)/src/bindings/fortran/papi.f90.in $(PAGE_MAKER) Makefile
 	$(make_pages) --source $(srcdir)
 	touch $@
 
 # Another PAPI in LD_LIBRARY_PATH would come before the programs' run path.
-generated/man/man1.done: $(UTILITIES) $(TALLY) $(PAGE_MAKER)
+generated/man/man1.done: $(UTILITIES) $(SCRIPTS) $(TALLY) $(PAGE_MAKER)
 	LD_LIBRARY_PATH=lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH} \
-		$(make_pages) --emulator=$(call quote,$(EMULATOR)) --programs $(UTILITIES) $(TALLY)
+		$(make_pages) --emulator=$(call quote,$(EMULATOR)) --programs $(UTILITIES) $(SCRIPTS) $(TALLY)
 	touch $@

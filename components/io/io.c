@@ -1,39 +1,48 @@
-/* What a process has read and written, from /proc/PID/io, less the library's own reads. */
+/* What a process has read and written, from /proc/PID/io, less the library's own reads and writes.
+ */
 #include "base/text.h"
-#include "component/component.h"
+#include "base/thread_id.h"
+#include "core/registry/component.h"
 #include "platform/files.h"
+#include "platform/own_file.h"
 #include "platform/own_reads.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
 #define PREFIX "io:::"
 
-enum { RCHAR, SYSCR };
+enum { RCHAR, SYSCR, WCHAR, SYSCW };
 
 static const struct {
     const char *name, *units, *description;
 } fields[] = {
     [RCHAR] = {PREFIX "rchar", "bytes", "Read by the process, from any kind of file"},
     [SYSCR] = {PREFIX "syscr", "", "System calls of the process that read"},
-    {PREFIX "wchar", "bytes", "Written by the process, to any kind of file"},
-    {PREFIX "syscw", "", "System calls of the process that write"},
+    [WCHAR] = {PREFIX "wchar", "bytes", "Written by the process, to any kind of file"},
+    [SYSCW] = {PREFIX "syscw", "", "System calls of the process that write"},
     {PREFIX "read_bytes", "bytes", "Fetched from storage for the process"},
     {PREFIX "write_bytes", "bytes", "Sent towards storage by the process"},
     {PREFIX "cancelled_write_bytes", "bytes", "Written, but deleted before they were stored"},
 };
 
 struct io_group {
-    struct counters base;
-    int fd; /* it stays open, since only root may open the file once the process has ended */
+    struct tally_counters base;
+    struct own_file file; /* it stays open: once the process has ended, only root may open it */
+    atomic_bool
+        is_superseded; /* a later group got the same number, for what may be the same file */
+    LIST_ENTRY(io_group) link;
     bool is_own;
     int size;
     int members[LENGTH_OF(fields)];
     _Atomic uint64_t last_seen[LENGTH_OF(fields)];
 };
+
+static LIST_HEAD(, io_group) groups;
 
 static int probe(void)
 {
@@ -44,13 +53,14 @@ static int probe(void)
                        strerror(errno));
 }
 
-static void list(const char *parent, name_visitor *visit, void *context)
+static int list(const char *parent, tally_name_visitor *visit, void *context)
 {
     for (int i = 0; !parent && i < LENGTH_OF(fields); i++)
         visit(fields[i].name, context);
+    return PAPI_OK;
 }
 
-static int field_of(const struct native_event *event)
+static int field_of(const struct tally_native_event *event)
 {
     int field = LENGTH_OF(fields) - 1;
 
@@ -59,7 +69,7 @@ static int field_of(const struct native_event *event)
     return field;
 }
 
-static int resolve(struct native_event *event)
+static int resolve(struct tally_native_event *event)
 {
     int field = field_of(event);
 
@@ -68,60 +78,75 @@ static int resolve(struct native_event *event)
     event->name = (char *)fields[field].name;
     event->description = fields[field].description;
     event->units = fields[field].units;
-    event->location = LOCATION_PROCESS;
+    event->location = TALLY_LOCATION_PROCESS;
     return PAPI_OK;
 }
 
-static int read_group(struct counters *counters, struct reading *reading)
+static int descriptor_of(const struct io_group *group)
+{
+    return group->is_superseded ? -1 : own_file_fd(&group->file);
+}
+
+static int read_group(struct tally_counters *counters, struct tally_reading *reading)
 {
     struct io_group *group = (struct io_group *)counters;
     struct read_totals own;
     char text[512] = "";
-    long length = own_read_from_start(group->fd, text, sizeof text - 1, &own);
+    int fd = descriptor_of(group);
 
-    reading->enabled = reading->running = 0;
+    if (fd < 0)
+        return FAIL(PAPI_ESYS, "the program closed the descriptor of the I/O statistics; empty the "
+                               "set, and add its events again");
+    long length = own_read_from_start(fd, text, sizeof text - 1, &own);
     for (int i = 0; i < group->size; i++) {
         int field = group->members[i];
         const char *digits = file_field(text, fields[field].name + strlen(PREFIX));
-        uint64_t excess = field == RCHAR ? own.bytes : field == SYSCR ? own.calls : 0;
+        uint64_t excess = field == RCHAR   ? own.bytes
+                          : field == SYSCR ? own.calls
+                          : field == WCHAR ? own.written_bytes
+                          : field == SYSCW ? own.write_calls
+                                           : 0;
         if (!digits && length != -ESRCH)
             return FAIL(PAPI_ESYS, "the process's I/O statistics can no longer be read");
         reading->values[i] =
             digits ? text_to_count(&digits) - (group->is_own ? excess : 0) : group->last_seen[i];
         group->last_seen[i] = reading->values[i];
     }
-    return length == -ESRCH ? COUNTERS_STALE : PAPI_OK;
+    return length == -ESRCH ? TALLY_COUNTERS_STALE : PAPI_OK;
 }
 
-static int join(struct counters *counters, const struct request *request)
+static int join(struct tally_counters *counters, const struct tally_request *request)
 {
     struct io_group *group = (struct io_group *)counters;
 
     if (group->size == LENGTH_OF(group->members))
-        return COUNTERS_FOREIGN;
+        return TALLY_COUNTERS_FOREIGN;
     group->members[group->size++] = field_of(request->event);
     return PAPI_OK;
 }
 
-static void close_group(struct counters *counters, bool in_forked_child)
+static void close_group(struct tally_counters *counters, bool in_forked_child)
 {
     struct io_group *group = (struct io_group *)counters;
 
     (void)in_forked_child;
     own_reads_watchers -= group->is_own;
-    close(group->fd);
+    if (descriptor_of(group) >= 0)
+        own_file_close(&group->file);
+    LIST_REMOVE(group, link);
     free(group);
 }
 
-static int open_group(const struct request *request, const struct target *target,
-                      struct counters **counters)
+static int open_group(const struct tally_request *request, const struct tally_target *target,
+                      struct tally_counters **counters)
 {
-    static const struct counters_ops ops = {.read = read_group, .close = close_group, .join = join};
+    static const struct tally_counters_ops ops = {
+        .size = sizeof ops, .read = read_group, .close = close_group, .join = join};
     char path[32] = "/proc/self/io";
 
     if (target->tid < 0)
         return FAIL(PAPI_ECMP, "the component io counts a process, not CPUs");
-    bool is_own = tgkill(getpid(), target->tid, 0) == 0;
+    bool is_own = is_own_thread(target->tid);
     if (!is_own)
         snprintf(path, sizeof path, "/proc/%d/io", (int)target->tid);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -132,18 +157,19 @@ static int open_group(const struct request *request, const struct target *target
         close(fd);
         return FAIL_NO_MEMORY();
     }
-    *group = (struct io_group){.base.ops = &ops, .fd = fd, .is_own = is_own};
+    *group = (struct io_group){.base.ops = &ops, .file = own_file_adopt(fd), .is_own = is_own};
+    struct io_group *earlier;
+    LIST_FOREACH(earlier, &groups, link)
+        if (earlier->file.fd == fd)
+            earlier->is_superseded = true;
+    LIST_INSERT_HEAD(&groups, group, link);
     own_reads_watchers += is_own;
     *counters = &group->base;
     return join(*counters, request);
 }
 
-const struct component io_component = {
-    .name = "io",
-    .description = "What the process reads and writes",
-    .ignores_targets = true,
-    .probe = probe,
-    .list = list,
-    .resolve = resolve,
-    .open = open_group,
+const struct tally_component io_component = {
+    TALLY_COMPONENT_HEAD,    .name = "io",       .description = "What the process reads and writes",
+    .ignores_targets = true, .probe = probe,     .list = list,
+    .resolve = resolve,      .open = open_group,
 };

@@ -1,14 +1,23 @@
 #include "interfaces.h"
 
-#include "base/text.h"
-#include "platform/own_reads.h"
-
-#include <fcntl.h>
+#include <errno.h>
+#include <net/if.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <tally_component.h>
+#include <unistd.h>
+
+struct walk {
+    interface_visitor *visit;
+    void *context;
+};
 
 /* A row is "name: 16 numbers". The two headings have no colon. */
-static bool visit_row(char *row, interface_visitor *visit, void *context)
+static bool visit_row(char *row, void *context)
 {
+    const struct walk *walk = context;
     uint64_t values[INTERFACE_FIELDS];
     char *colon = strrchr(row, ':');
 
@@ -17,33 +26,29 @@ static bool visit_row(char *row, interface_visitor *visit, void *context)
     *colon = '\0';
     const char *rest = colon + 1;
     for (int i = 0; i < INTERFACE_FIELDS; i++) {
-        rest += strspn(rest, BLANKS);
+        rest += strspn(rest, " \t");
         if (*rest < '0' || *rest > '9')
             return true;
-        values[i] = text_to_count(&rest);
+        values[i] = tally_host->text_to_count(&rest);
     }
-    return visit(text_trim(row), values, context);
+    return walk->visit(row + strspn(row, " \t"), values, walk->context);
 }
 
 int interfaces_visit(const char *path, interface_visitor *visit, void *context)
 {
-    /* Room for a few rows, on what may be a signal handler's small stack. */
-    char text[2048];
-    long fd = arch_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC), got = 0;
-    size_t kept = 0;
-    bool goes_on = true;
+    return tally_host->read_lines(path, visit_row, &(struct walk){visit, context});
+}
 
-    if (fd < 0)
-        return (int)fd;
-    while (goes_on && (got = own_read((int)fd, text + kept, sizeof text - kept)) > 0) {
-        char *row = text, *end = text + kept + got, *row_end;
-        for (; goes_on && (row_end = memchr(row, '\n', (size_t)(end - row))); row = row_end + 1) {
-            *row_end = '\0';
-            goes_on = visit_row(row, visit, context);
-        }
-        kept = (size_t)(end - row);
-        memmove(text, row, kept);
-    }
-    arch_syscall(SYS_close, fd, 0, 0);
-    return got < 0 ? (int)got : 0;
+int interfaces_index(const char *name)
+{
+    struct ifreq request = {0};
+    int saved_errno = errno, fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+    memccpy(request.ifr_name, name, '\0', sizeof request.ifr_name - 1);
+    bool is_known = fd >= 0 && ioctl(fd, SIOCGIFINDEX, &request) == 0;
+    /* close() would be a cancellation point. */
+    if (fd >= 0)
+        syscall(SYS_close, fd);
+    errno = saved_errno;
+    return is_known ? request.ifr_ifindex : 0;
 }

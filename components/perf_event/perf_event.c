@@ -1,10 +1,12 @@
 /* The CPU backend for Linux: hardware and software events through perf_event_open. */
-#include "component/kernel_names.h"
-#include "component/perf_counters.h"
-#include "component/spread.h"
+#include "components/common/kernel_names.h"
+#include "components/common/perf_counters.h"
+#include "hybrid_counters.h"
+#include "overflow_counter.h"
 #include "perf/diagnosis.h"
 #include "perf/group.h"
 #include "perf/pmus.h"
+#include "sampling/sampler.h"
 
 static int probe(void)
 {
@@ -25,38 +27,40 @@ static void describe(PAPI_component_info_t *info)
     info->attach = info->cpu = info->inherit = 1;
 }
 
-static void list(const char *parent, name_visitor *visit, void *context)
+static int list(const char *parent, tally_name_visitor *visit, void *context)
 {
-    kernel_names_list(perf_has_pmu(), parent, visit, context);
+    return kernel_names_list(perf_has_pmu(), parent, visit, context);
 }
 
-/* On a hybrid CPU, a group counts only while its thread is on one kind of core. */
-static int open_group(const struct request *request, const struct target *target,
-                      struct counters **counters)
+static int resolve(struct tally_native_event *event)
 {
-    struct target each[MAX_CORE_TYPES];
-    struct targets parts = {each, 0};
+    int status = kernel_names_resolve_core(event);
 
-    if (!perf_is_on_core(&perf_encoding_of(request->event)->attr) || !perf_is_hybrid())
-        return perf_counters_open(request, target, counters);
-    for (int i = 0; i < core_pmus()->count; i++)
-        if (target->cpu < 0 || i == core_pmu_of_cpu(target->cpu)) {
-            each[parts.count] = *target;
-            each[parts.count++].pmu_type = core_pmus()->each[i].type;
-        }
-    if (!parts.count)
-        return FAILF(PAPI_ENOEVNT, "no PMU serves CPU %d", target->cpu);
-    return spread_open(perf_counters_open, request, &parts, TAKING_TURNS, counters);
+    if (status == PAPI_OK && !event->names_cpu)
+        hybrid_describe_event(event);
+    return status;
 }
 
-const struct component perf_event_component = {
+static int open_group(const struct tally_request *request, const struct tally_target *target,
+                      struct tally_counters **counters)
+{
+    if (request->is_overflow_counter)
+        return overflow_counter_open(request, target, counters);
+    return (request->event->core_types ? hybrid_counters_open : perf_counters_open)(request, target,
+                                                                                    counters);
+}
+
+const struct tally_component perf_event_component = {
+    TALLY_COMPONENT_HEAD,
     .name = "perf_event",
     .description = "Hardware and software counters of the Linux kernel",
     .backend_rank = 100,
+    .may_be_throttled = true,
     .probe = probe,
     .describe = describe,
     .name_pmus = kernel_names_name_pmus,
-    .resolve = kernel_names_resolve,
+    .resolve = resolve,
     .list = list,
     .open = open_group,
+    .sampling = &perf_sampling,
 };

@@ -1,6 +1,6 @@
 /* The CPU backend over perfctr's library interface. */
-#include "component/kernel_names.h"
-#include "component/register_counters.h"
+#include "components/common/kernel_names.h"
+#include "components/common/register_counters.h"
 
 #define PERFCTR_NO_UCONTEXT_MACRO
 
@@ -18,13 +18,24 @@ struct bank {
 
 /* The sums are read straight into a reading, where the TSC lands on the time spent running. */
 _Static_assert(offsetof(struct perfctr_sum_ctrs, pmc) ==
-                   offsetof(struct reading, values) - offsetof(struct reading, running),
+                   offsetof(struct tally_reading, values) - offsetof(struct tally_reading, running),
                "the layouts must agree");
 
 static int install(const struct bank *bank, struct vperfctr_control *control)
 {
     return bank->remote ? rvperfctr_control(bank->remote, control)
                         : vperfctr_control(bank->own, control);
+}
+
+/* Counters that ran for even a moment could take the place of a running set's until the next tick.
+ */
+static int install_stopped(const struct bank *bank, unsigned preserve)
+{
+    struct vperfctr_control control = bank->control;
+
+    control.flags |= VPERFCTR_CONTROL_STOPPED;
+    control.preserve = preserve;
+    return install(bank, &control);
 }
 
 /* A control with every slot preserved resumes after a stop and after an overflow alike. */
@@ -42,14 +53,9 @@ static int stop(void *handle)
     return bank->remote ? rvperfctr_stop(bank->remote) : vperfctr_stop(bank->own);
 }
 
-/* A slot that is not preserved starts its period anew. */
-static int rewind_period(void *handle)
+static int rewind_counts(void *handle)
 {
-    const struct bank *bank = handle;
-    struct vperfctr_control fresh = bank->control;
-
-    fresh.preserve = 0;
-    return install(bank, &fresh) == 0 ? stop(handle) : -1;
+    return install_stopped(handle, 0);
 }
 
 static void close_bank(void *handle, bool in_forked_child)
@@ -84,10 +90,11 @@ static void write_control(const struct bank_program *program, struct vperfctr_co
     cpu->nrictrs = 1;
     cpu->evntsel[0] |= PERFCTR_EVNTSEL_INTERRUPT;
     cpu->ireset[0] = program->period < INT_MAX ? -(int)program->period : -INT_MAX;
-    control->si_signo = INTERRUPT_SIGNAL;
+    control->si_signo = program->signal;
 }
 
-static int open_bank(const struct target *target, const struct bank_program *program, void **handle)
+static int open_bank(const struct tally_target *target, const struct bank_program *program,
+                     void **handle)
 {
     struct bank *bank = calloc(1, sizeof *bank);
 
@@ -98,8 +105,7 @@ static int open_bank(const struct target *target, const struct bank_program *pro
         bank->own = vperfctr_open_mode(VPERFCTR_OPEN_EXTRA);
     else
         bank->remote = rvperfctr_open_mode(target->tid, VPERFCTR_OPEN_EXTRA);
-    /* Only a control that starts the counters tells whether they exist. */
-    if ((!bank->own && !bank->remote) || start(bank) != 0 || stop(bank) != 0) {
+    if ((!bank->own && !bank->remote) || install_stopped(bank, 0) != 0) {
         close_bank(bank, false);
         return -1;
     }
@@ -107,7 +113,7 @@ static int open_bank(const struct target *target, const struct bank_program *pro
     return 0;
 }
 
-static int read_sums(struct counters *counters, struct reading *reading)
+static int read_sums(struct tally_counters *counters, struct tally_reading *reading)
 {
     const struct bank *bank = ((struct banked *)counters)->bank;
     struct perfctr_sum_ctrs *sums = (struct perfctr_sum_ctrs *)&reading->running;
@@ -126,7 +132,7 @@ static const struct bank_interface interface = {
     .open = open_bank,
     .start = start,
     .stop = stop,
-    .rewind = rewind_period,
+    .rewind = rewind_counts,
     .close = close_bank,
     .read = read_sums,
 };
@@ -145,18 +151,19 @@ static void describe(PAPI_component_info_t *info)
         perfctr_get_info(&machine) == 0 && (machine.cpu_features & PERFCTR_FEATURE_RDPMC);
 }
 
-static void list(const char *parent, name_visitor *visit, void *context)
+static int list(const char *parent, tally_name_visitor *visit, void *context)
 {
-    register_list(&interface, parent, visit, context);
+    return register_list(&interface, parent, visit, context);
 }
 
-static int open_group(const struct request *request, const struct target *target,
-                      struct counters **counters)
+static int open_group(const struct tally_request *request, const struct tally_target *target,
+                      struct tally_counters **counters)
 {
     return register_open(&interface, request, target, counters);
 }
 
-const struct component perfctr_component = {
+const struct tally_component perfctr_component = {
+    TALLY_COMPONENT_HEAD,
     .name = "perfctr",
     .description = "Counters through the emulated perfctr interface",
     .backend_rank = ONLY_ON_REQUEST,

@@ -1,11 +1,12 @@
 /* The CPU backend over the perfmon2 interface. */
-#include "component/kernel_names.h"
-#include "component/register_counters.h"
+#include "components/common/kernel_names.h"
+#include "components/common/register_counters.h"
 #include "platform/signals.h"
 
 #include <errno.h>
 #include <perfmon/perfmon.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 
 /* A context. With `keeps_time`, a clock follows the events. */
 struct bank {
@@ -13,7 +14,11 @@ struct bank {
     int count;
     bool keeps_time;
     uint64_t period;
+    LIST_ENTRY(bank) link;
 };
+
+/* Under the library's lock. */
+static LIST_HEAD(, bank) banks;
 
 static int register_count(const struct bank *bank)
 {
@@ -46,13 +51,11 @@ static int write_data_register(const struct bank *bank, int index)
     return pfm_write_pmds(bank->fd, &data, 1);
 }
 
-static int rewind_period(void *handle)
+static int rewind_counts(void *handle)
 {
     const struct bank *bank = handle;
     int result = 0;
 
-    if (bank->period)
-        pfm_restart(bank->fd);
     for (int i = 0; i < register_count(bank); i++)
         result |= write_data_register(bank, i);
     return result;
@@ -67,6 +70,7 @@ static void close_bank(void *handle, bool in_forked_child)
         pfm_unload_context(bank->fd);
     if (bank->fd >= 0)
         pfm_close(bank->fd);
+    LIST_REMOVE(bank, link);
     free(bank);
     errno = saved_errno;
 }
@@ -85,19 +89,27 @@ static int write_registers(const struct bank *bank, const struct bank_program *p
     return 0;
 }
 
-static int open_bank(const struct target *target, const struct bank_program *program, void **handle)
+static int open_bank(const struct tally_target *target, const struct bank_program *program,
+                     void **handle)
 {
     pfarg_ctx_t context = {.ctx_flags = PFM_FL_SHARED | PFM_FL_OVFL_NO_MSG |
                                         (target->cpu >= 0 ? PFM_FL_SYSTEM_WIDE : 0)};
     pfarg_load_t load = {.load_pid = (uint32_t)(target->cpu >= 0 ? target->cpu : target->tid)};
-    struct bank *bank = malloc(sizeof *bank);
+    struct bank *bank = malloc(sizeof *bank), *other;
 
     if (!bank)
         return -1;
-    *bank = (struct bank){pfm_create_context(&context, NULL, NULL, 0), program->count,
-                          program->keeps_time, program->period};
+    *bank = (struct bank){.fd = pfm_create_context(&context, NULL, NULL, 0),
+                          .count = program->count,
+                          .keeps_time = program->keeps_time,
+                          .period = program->period};
+    /* The program has closed that one's descriptor, and its number now names this context. */
+    LIST_FOREACH(other, &banks, link)
+        if (other->fd == bank->fd)
+            other->fd = -1;
+    LIST_INSERT_HEAD(&banks, bank, link);
     if (bank->fd < 0 || write_registers(bank, program) != 0 ||
-        (bank->period && !signal_on_news(bank->fd, target->tid, INTERRUPT_SIGNAL)) ||
+        (bank->period && !signal_on_news(bank->fd, target->tid, program->signal)) ||
         pfm_load_context(bank->fd, &load) != 0) {
         close_bank(bank, false);
         return -1;
@@ -106,7 +118,7 @@ static int open_bank(const struct target *target, const struct bank_program *pro
     return 0;
 }
 
-static int read_registers(struct counters *counters, struct reading *reading)
+static int read_registers(struct tally_counters *counters, struct tally_reading *reading)
 {
     const struct bank *bank = ((struct banked *)counters)->bank;
     int count = register_count(bank), saved_errno = errno;
@@ -128,10 +140,11 @@ static int read_registers(struct counters *counters, struct reading *reading)
 
 static const struct bank_interface interface = {
     .name = "perfmon2",
+    .signals_late = true,
     .open = open_bank,
     .start = start,
     .stop = stop,
-    .rewind = rewind_period,
+    .rewind = rewind_counts,
     .close = close_bank,
     .read = read_registers,
 };
@@ -148,18 +161,19 @@ static void describe(PAPI_component_info_t *info)
     info->cpu = 1;
 }
 
-static void list(const char *parent, name_visitor *visit, void *context)
+static int list(const char *parent, tally_name_visitor *visit, void *context)
 {
-    register_list(&interface, parent, visit, context);
+    return register_list(&interface, parent, visit, context);
 }
 
-static int open_group(const struct request *request, const struct target *target,
-                      struct counters **counters)
+static int open_group(const struct tally_request *request, const struct tally_target *target,
+                      struct tally_counters **counters)
 {
     return register_open(&interface, request, target, counters);
 }
 
-const struct component perfmon2_component = {
+const struct tally_component perfmon2_component = {
+    TALLY_COMPONENT_HEAD,
     .name = "perfmon2",
     .description = "Counters through the emulated perfmon2 interface",
     .backend_rank = ONLY_ON_REQUEST,

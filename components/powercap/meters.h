@@ -17,7 +17,10 @@ void meter_release(struct meter *meter, bool in_forked_child);
 /* Safe in signal handlers. */
 bool meter_read(struct meter *meter, uint64_t *microjoules);
 
-/* Whether, after that time of CLOCK_MONOTONIC, it went unread for what may be a whole turn. */
+/* Nanoseconds of CLOCK_MONOTONIC. */
+int64_t meter_clock(void);
+
+/* Whether, after that time, it went unread for what may be a whole turn. */
 bool meter_had_gap(const struct meter *meter, int64_t since_ns);
 
 #endif

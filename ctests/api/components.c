@@ -32,11 +32,13 @@ TEST(backend_is_perf_event_where_that_works)
     CHECK_EQ(count_event_descriptors(), 0);
 }
 
-TEST(emulated_pmu_has_six_counters)
+TEST(the_number_of_counters_is_what_a_set_can_use)
 {
     need_emulated_pmu();
     init_library();
-    CHECK_EQ(PAPI_num_hwctrs(), 6);
+    /* On Intel, instructions have a fixed counter besides. The Arm guest counts nothing else. */
+    CHECK_EQ(PAPI_num_hwctrs(), free_counters(is_x86_guest() ? PERF_COUNT_HW_BRANCH_MISSES
+                                                             : PERF_COUNT_HW_INSTRUCTIONS));
 }
 
 TEST(unknown_components_are_refused)

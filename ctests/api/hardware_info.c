@@ -27,7 +27,8 @@ TEST(emulated_machine_is_virtual)
 {
     if (!getenv("PMU_VM"))
         SKIP("it needs the emulated machine");
-    CHECK(hardware()->virtualized);
+    /* The x86 guest poses as a bare machine, or its kernel would run no watchdog. */
+    CHECK_EQ(hardware()->virtualized != 0, !is_x86_guest());
 }
 
 TEST(topology_and_caches_follow_hwloc)

@@ -122,6 +122,8 @@ TEST(instructions_are_available_only_with_a_pmu)
 {
     int set = empty_set(), expected = uses_pmu() ? PAPI_OK : PAPI_ENOEVNT;
 
+    if (lacks_permission())
+        SKIP("the refusal depends on whether the forbidden PMU has the event");
     CHECK_EQ(PAPI_query_event(PAPI_TOT_INS), expected);
     CHECK_EQ(PAPI_query_named_event("perf::INSTRUCTIONS"), expected);
     CHECK_EQ(PAPI_add_event(set, PAPI_TOT_INS), expected);

@@ -28,10 +28,11 @@ static void need_kernel_mode(void)
 static void fault_in_kernel(long long pages)
 {
     size_t page = sysconf(_SC_PAGESIZE), size = pages * page;
-    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *memory = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     int zeros = open("/dev/zero", O_RDONLY);
 
     madvise(memory, size, MADV_NOHUGEPAGE);
+    mprotect(memory, size, PROT_READ | PROT_WRITE); /* touch_pages says why only now */
     CHECK_EQ(read(zeros, memory, size), size);
     close(zeros);
     munmap(memory, size);

@@ -1,6 +1,11 @@
 #include "support/test.h"
 
-enum { PASSES = 10000000, RATE_INSTRUCTIONS = 2000 };
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Most of a rate call is its three divisions, which it does bit by bit to count no FLOPs. */
+enum { PASSES = 10000000, RATE_INSTRUCTIONS = 2500 };
 
 TEST(ipc_covers_the_time_since_the_last_call)
 {
@@ -13,8 +18,9 @@ TEST(ipc_covers_the_time_since_the_last_call)
     for (int round = 1; round <= 2; round++) {
         run_loop(PASSES);
         CHECK_OK(PAPI_ipc(&real, &cpu, &instructions, &ipc));
-        CHECK_RANGE(instructions, 2 * PASSES, 2 * PASSES + RATE_INSTRUCTIONS);
-        CHECK_RANGE(1000 * ipc, 990, 1001);
+        CHECK_RANGE(instructions, 2 * PASSES,
+                    2 * PASSES + RATE_INSTRUCTIONS * (is_hybrid() ? 2 : 1));
+        CHECK_RANGE(1000 * ipc * emulated_cycles_per_instruction(), 990, 1001);
         /* The guest runs an instruction a nanosecond. */
         CHECK_RANGE(1000 * cpu, 19, 22);
         CHECK_AT_LEAST(1000 * real, 19);
@@ -57,7 +63,7 @@ TEST(rate_counting_ends_with_stop_thread_fork_and_shutdown)
     run_in_thread(start_cycle_rate, NULL);
     CHECK_EQ(count_event_descriptors(), 0);
     int set = new_set(EVENTS(FAULTS));
-    CHECK_EQ(set, 0);
+    CHECK_ERROR(PAPI_state(set - 1, &(int){0}), PAPI_ENOEVST);
     start_cycle_rate(NULL);
     CHECK_ERROR(PAPI_start(set), PAPI_EISRUN);
     run_in_fork(start_cycle_rate, NULL);
@@ -82,4 +88,38 @@ TEST(rates_refuse_what_they_cannot_count)
     CHECK_EQ(PAPI_flops(&real, &cpu, &count, &rate), expected);
     PAPI_rate_stop();
     CHECK_EQ(PAPI_flips(&real, &cpu, &count, &rate), PAPI_query_event(PAPI_FP_INS));
+}
+
+void papif_epc_(uintptr_t event, float *real_seconds, float *cpu_seconds,
+                long long *reference_cycles, long long *core_cycles, long long *count, float *epc,
+                int *status);
+
+/* As under AddressSanitizer, or where a 32-bit program is loaded at 0x40000000. */
+static bool is_mapped(uintptr_t address)
+{
+    unsigned char is_resident;
+
+    return syscall(SYS_mincore, address & -(uintptr_t)getpagesize(), 1, &is_resident) == 0;
+}
+
+/* As Fortran's %val passes it, with either extension to 64 bits, and as a variable is passed. */
+TEST(fortran_may_pass_the_event_by_value_or_by_reference)
+{
+    init_library();
+    int faults = code_of(FAULTS), status;
+    const uintptr_t events[] = {(uintptr_t)&faults, (uintptr_t)faults, (unsigned)PAPI_REF_CYC,
+                                (uintptr_t)PAPI_REF_CYC};
+    long long counts[3];
+    float reals[3];
+
+    if (is_mapped(events[1]) || is_mapped(events[2]) || is_mapped(events[3]))
+        SKIP("there is memory at an address that looks like an event's code");
+    for (int i = 0; i < LENGTH(events); i++) {
+        int expected = PAPI_epc(i < 2 ? faults : PAPI_REF_CYC, reals, reals + 1, counts, counts + 1,
+                                counts + 2, reals + 2);
+        PAPI_rate_stop();
+        papif_epc_(events[i], reals, reals + 1, counts, counts + 1, counts + 2, reals + 2, &status);
+        CHECK_EQ(status, expected);
+        PAPI_rate_stop();
+    }
 }

@@ -93,6 +93,26 @@ TEST(each_thread_has_its_own_slots)
     CHECK_ERROR(PAPI_get_thr_specific(PAPI_NUM_TLS, &pointer), PAPI_EINVAL);
 }
 
+TEST(every_tag_of_the_header_is_a_slot)
+{
+    int mine;
+
+    init_library();
+    CHECK_OK(PAPI_set_thr_specific(PAPI_HIGH_LEVEL_TLS, &mine));
+    CHECK(specific(PAPI_TLS_HIGH_LEVEL) == &mine && !specific(PAPI_TLS_USR2));
+}
+
+TEST(a_program_with_no_threads_may_take_a_lock_twice)
+{
+    init_library();
+    for (int round = 0; round < 2; round++) {
+        CHECK_OK(PAPI_lock(PAPI_LOCK_USR1));
+        CHECK_OK(PAPI_lock(PAPI_LOCK_USR1));
+        CHECK_OK(PAPI_unlock(PAPI_LOCK_USR1));
+        CHECK_OK(PAPI_unlock(PAPI_LOCK_USR1));
+    }
+}
+
 enum { INCREMENTS = 50 };
 
 static void increment_under_lock(void *pointer)

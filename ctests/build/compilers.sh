@@ -1,20 +1,18 @@
 #!/usr/bin/env bash
 # Tests that clang builds the project as gcc does, and that the headers suit any program.
-# shellcheck source=ctests/build/checks.inc
-. "$(dirname "$0")/checks.inc"
-
-need() { command -v "$1" || skip "$1 is not installed"; }
+# shellcheck source=ctests/harness/builds.inc
+. "$(dirname "$0")/../harness/builds.inc"
 
 clang_builds_everything_without_a_warning() {
     need clang
     configure_with CC=clang FC=no --enable-werror
     make -s -j"$(nproc)" tests
-    check_program_counts '[a-z_]*' -I"$source/include" -Llib -lpapi -Wl,-rpath,"$PWD/lib"
+    expect_program_counts '[a-z_]*' -I"$source/include" -Llib -lpapi -Wl,-rpath,"$PWD/lib"
     testbin/unit_tests | sed "/^PASS /d"
 }
 
-# check_headers COMPILER FLAG...: each header alone and twice, then all of them in one file.
-check_headers() {
+# expect_headers COMPILER FLAG...: each header alone and twice, then all of them in one file.
+expect_headers() {
     local header units
     need "$1"
     units=$(mktemp -d -p "$scratch")
@@ -23,13 +21,13 @@ check_headers() {
     done < <(find "$source/include" -name '*.h' -printf '%P\n' | sed 's|^perfmon2/||')
     # ISO C wants a declaration, and some headers have only macros.
     echo 'extern int declared;' | tee -a "$units"/* >/dev/null
-    "$@" -I"$source/include" -I"$source/include/perfmon2" -fsyntax-only -Werror -Wall -Wextra \
+    expect "$@" -I"$source/include" -I"$source/include/perfmon2" -fsyntax-only -Werror -Wall -Wextra \
         -Wpedantic -Wconversion -Wundef -Wcast-qual "$units"/*
 }
 
 # check_c STANDARD
 check_c() {
-    for name in gcc clang; do check_headers $name -x c -std="$1" -Wshadow -Wstrict-prototypes; done
+    for name in gcc clang; do expect_headers $name -x c -std="$1" -Wshadow -Wstrict-prototypes; done
 }
 
 headers_are_clean_in_c99() { check_c c99; }
@@ -38,7 +36,7 @@ headers_are_clean_in_c23() { check_c c2x; }
 # No -Wshadow: perfctr's interface gives functions the names of structures.
 headers_are_clean_in_cxx() {
     for name in g++ clang++; do
-        for standard in c++11 c++20; do check_headers $name -x c++ -std=$standard; done
+        for standard in c++11 c++20; do expect_headers $name -x c++ -std=$standard; done
     done
 }
 
@@ -54,7 +52,7 @@ cxx_links_with_every_function() {
         grep "use_$name " "$scratch/program.cc" || fail "$name was not found in the headers"
     done
     echo 'int main() {}' >>"$scratch/program.cc"
-    g++ -I"$source/include" -I"$source/include/perfmon2" "$scratch/program.cc" -L"$build/lib" \
+    expect g++ -I"$source/include" -I"$source/include/perfmon2" "$scratch/program.cc" -L"$build/lib" \
         -lpapi -lsde -lperfmon2 -lperfctr -o "$scratch/program"
 }
 

@@ -18,6 +18,7 @@ TEST(the_same_loop_gives_the_same_count_on_each)
     enum { PASSES = 1000000 };
 
     need_emulated_pmu();
+    need_one_core_type("the emulated interfaces know only one kind of core");
     for (int i = 0; i < LENGTH(counting_backends); i++) {
         switch_to(counting_backends[i]);
         CHECK_RANGE(least_count(new_set(EVENTS("PAPI_TOT_INS")), run_loop, PASSES), 2 * PASSES,
@@ -43,6 +44,7 @@ TEST(an_emulation_never_passes_off_a_counter_that_it_did_not_get)
     long long count;
 
     need_emulated_pmu();
+    need_one_core_type("the emulated interfaces know only one kind of core");
     struct hog hog = hog_counters(0);
     for (int i = 1; i < LENGTH(counting_backends); i++) {
         switch_to(counting_backends[i]);

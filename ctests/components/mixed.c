@@ -60,9 +60,10 @@ TEST(one_set_takes_them_all_through_restarts_and_removals)
 TEST(instructions_stay_exact_beside_the_others)
 {
     need_emulated_pmu();
+    need_one_core_type("the made-up tree of files hides the kinds of core");
     use_all_components();
     int set = new_set(EVENTS("PAPI_TOT_INS", OTHERS));
-    CHECK_EQ(least_count(set, run_loop, 2000000) - least_count(set, run_loop, 1000000), 2000000);
+    CHECK_EQ(count_added_by_doubling(set, run_loop, 1000000), 2000000);
 }
 
 TEST(a_set_starts_even_if_one_of_its_values_is_lost)

@@ -66,6 +66,8 @@ TEST(tally_quiet_silences_the_notice)
 
 TEST(tally_estimates_0_refuses_them)
 {
+    if (lacks_permission())
+        SKIP("the refusal depends on whether the forbidden PMU has the event");
     need_no_pmu();
     setenv("TALLY_ESTIMATES", "0", 1);
     int set = new_set(EVENTS(CPU_TIME));
@@ -76,6 +78,8 @@ TEST(tally_estimates_0_refuses_them)
 
 TEST(nothing_else_is_invented)
 {
+    if (lacks_permission())
+        SKIP("the refusal depends on whether the forbidden PMU has the event");
     need_no_pmu();
     init_library();
     for (int index = 0; index < PAPI_END_idx; index++)

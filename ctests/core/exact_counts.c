@@ -18,10 +18,8 @@ static int instructions(void)
 
 static void check_counts_exactly(int set)
 {
-    long long once = least_count(set, run_loop, PASSES);
-
-    CHECK_EQ(least_count(set, run_loop, 2 * PASSES) - once, LOOP);
-    CHECK_LOOPS(once, 1, 1);
+    CHECK_LOOPS(least_count(set, run_loop, PASSES), 1, 1);
+    CHECK_EQ(count_added_by_doubling(set, run_loop, PASSES), LOOP);
 }
 
 TEST(loop_is_counted_exactly)
@@ -53,19 +51,18 @@ TEST(every_repeat_gives_the_same_count)
 
 TEST(every_counter_counts_the_loop)
 {
-    long long once[7], twice[7];
+    long long once[MAX_TEST_EVENTS], twice[MAX_TEST_EVENTS];
+    int size = instruction_counters_beside_cycles(), set = instruction_set(size);
 
-    need_emulated_pmu();
-    int set = instruction_set(6);
     CHECK_OK(PAPI_add_event(set, PAPI_TOT_CYC));
     restart_often(set);
     count_work(set, run_loop, PASSES, once);
     count_work(set, run_loop, 2 * PASSES, twice);
-    for (int i = 0; i < 6; i++) {
+    for (int i = 0; i < size; i++) {
         CHECK_EQ(twice[i] - once[i], LOOP);
         CHECK_LOOPS(once[i], 1, 3);
     }
-    CHECK_AT_LEAST(once[6], LOOP);
+    CHECK_AT_LEAST(once[size], LOOP);
 }
 
 TEST(native_name_counts_the_loop)
@@ -74,8 +71,13 @@ TEST(native_name_counts_the_loop)
     init_library();
     if (!PAPI_get_component_info(0)->pmu_names[1])
         SKIP("libpfm4 does not know this CPU");
-    check_counts_exactly(new_set(EVENTS("INST_RETIRED")));
-    check_counts_exactly(new_set(EVENTS("inst_retired:u")));
+    bool is_amd = PAPI_get_hardware_info()->vendor == PAPI_VENDOR_AMD;
+    check_counts_exactly(new_set(EVENTS(is_amd           ? "RETIRED_INSTRUCTIONS"
+                                        : is_x86_guest() ? "INSTRUCTION_RETIRED"
+                                                         : "INST_RETIRED")));
+    check_counts_exactly(new_set(EVENTS(is_amd           ? "retired_instructions:u"
+                                        : is_x86_guest() ? "instruction_retired:u"
+                                                         : "inst_retired:u")));
 }
 
 TEST(read_reset_accum_and_write_move_the_baseline)
@@ -115,7 +117,9 @@ TEST(accum_loses_nothing_between_intervals)
     for (int round = 0; round < ROUNDS; round++)
         CHECK_OK(PAPI_accum(set, &sum));
     CHECK_EQ(read(witness, &after, sizeof after), sizeof after);
-    CHECK_RANGE(sum, after - before - ROUNDS / 2, after - before + ROUNDS / 2);
+    /* The two readings begin and end less than one call apart. */
+    long long slack = ROUNDS / 2 + (is_hybrid() ? sum / ROUNDS : 0);
+    CHECK_RANGE(sum, after - before - slack, after - before + slack);
 }
 
 static void loop_around_sleeps(long long passes)
@@ -128,10 +132,7 @@ static void loop_around_sleeps(long long passes)
 
 TEST(context_switches_lose_nothing)
 {
-    int set = instructions();
-    long long once = least_count(set, loop_around_sleeps, PASSES);
-
-    CHECK_EQ(least_count(set, loop_around_sleeps, 2 * PASSES) - once, LOOP);
+    CHECK_EQ(count_added_by_doubling(instructions(), loop_around_sleeps, PASSES), LOOP);
 }
 
 TEST(hardware_and_software_events_share_a_set)

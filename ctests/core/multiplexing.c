@@ -1,3 +1,4 @@
+#include "base/thread_id.h"
 #include "support/test.h"
 
 #include <unistd.h>
@@ -82,6 +83,31 @@ TEST(multiplexed_intervals_are_never_negative)
     }
 }
 
+/* User-mode instructions come in bursts, so their estimates swing. */
+TEST(multiplexed_totals_never_fall)
+{
+    need_emulated_pmu();
+    for (int flags = 0; flags <= PAPI_MULTIPLEX_FORCE_SW; flags++) {
+        long long last[EVENT_COUNT] = {0}, values[EVENT_COUNT];
+        int set = multiplexed_set(flags, MILLISECOND);
+        CHECK_OK(PAPI_start(set));
+        for (int round = 0; round < 60; round++) {
+            if (round % 10 < 3)
+                run_loop(1000000);
+            else
+                touch_pages(300);
+            CHECK_OK((round < 59 ? PAPI_read : PAPI_stop)(set, values));
+            for (int i = 0; i < EVENT_COUNT; i++) {
+                CHECK_AT_LEAST(values[i], last[i]);
+                last[i] = values[i];
+            }
+        }
+        count_work(set, run_loop, 1000, values);
+        for (int i = 0; i < EVENT_COUNT; i++)
+            CHECK_RANGE(values[i], 0, 1000000);
+    }
+}
+
 TEST(rotation_serves_an_attached_set)
 {
     enum { SHORT_PASSES = PASSES / 8 };
@@ -89,7 +115,7 @@ TEST(rotation_serves_an_attached_set)
 
     need_emulated_pmu();
     int set = multiplexed_set(PAPI_MULTIPLEX_FORCE_SW, MILLISECOND);
-    CHECK_OK(PAPI_attach(set, gettid()));
+    CHECK_OK(PAPI_attach(set, current_tid()));
     count_work(set, run_loop, SHORT_PASSES, values);
     for (int i = 0; i < EVENT_COUNT; i++)
         CHECK_RANGE(values[i], 2 * SHORT_PASSES / 100 * 98, 2 * SHORT_PASSES / 100 * 102);

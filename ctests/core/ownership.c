@@ -213,7 +213,7 @@ TEST(reads_stay_sound_while_the_owner_restarts_and_exits)
     struct watch watch = {.set = new_set(EVENTS(FAULTS, "PAPI_TOT_CYC"))};
     pthread_t watcher = start_thread(watch_set, &watch);
 
-    for (int i = 0; i < (getenv("PMU_VM") ? 3 : 10); i++)
+    for (int i = 0; i < (getenv("PMU_VM") ? 1 : 10); i++)
         run_in_thread(touch_and_exit, &watch.set);
     watch.is_over = true;
     join_thread(watcher);

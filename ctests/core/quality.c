@@ -181,11 +181,12 @@ TEST(time_lost_while_stopped_does_not_matter)
 TEST(rotation_with_other_events_is_scaled)
 {
     need_direct_backend();
+    int set = instructions(), counters = free_counters(PERF_COUNT_HW_INSTRUCTIONS);
     struct perf_event_attr attr = kernel_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
-    int set = instructions(), leader = open_kernel_event(attr, -1);
+    int leader = open_kernel_event(attr, -1);
     long long sum = 0;
 
-    for (int member = 1; member < 6; member++)
+    for (int member = 1; member < counters; member++)
         CHECK_AT_LEAST(open_kernel_event(attr, leader), 0);
     CHECK_OK(PAPI_start(set));
     run_loop(3 * LONG_PASSES);

@@ -1,4 +1,5 @@
 /* Sets that count somebody other than the calling thread alone. */
+#include "base/thread_id.h"
 #include "support/test.h"
 
 #include <sched.h>
@@ -23,7 +24,7 @@ struct worker {
 static void wait_and_work(void *argument)
 {
     struct worker *worker = argument;
-    pid_t tid = gettid();
+    pid_t tid = current_tid();
     char byte;
 
     CHECK_EQ(write(worker->ready[1], &tid, sizeof tid), sizeof tid);
@@ -170,7 +171,7 @@ TEST(inherit_counts_new_threads_and_processes)
     int set = new_set(EVENTS(FAULTS));
 
     if (!uses_perf_event() || uses_emulation()) {
-        CHECK_ERROR(inherit(set), PAPI_ECMP);
+        CHECK_ERROR(inherit(set), lacks_permission() ? PAPI_EPERM : PAPI_ECMP);
         return;
     }
     hire(&older, false, touch_pages, 8 * PAGES);
@@ -197,6 +198,38 @@ TEST(an_inherited_set_can_grow_after_a_fork)
     count_work(set, touch_pages, PAGES, values);
     CHECK_FAULTS(values[1], PAGES);
     let_finish(&child, 0);
+}
+
+static enum tally_quality quality_after_a_run(int set)
+{
+    long long values[3];
+    enum tally_quality qualities[3];
+
+    count_work(set, touch_pages, 10, NULL);
+    CHECK_OK(tally_read(set, values, qualities, NULL));
+    return qualities[0];
+}
+
+TEST(a_change_that_loses_a_child_marks_the_counts)
+{
+    need_direct_backend();
+    int set = new_set(EVENTS(FAULTS));
+    CHECK_OK(inherit(set));
+    CHECK_OK(PAPI_add_named_event(set, MINOR_FAULTS));
+    CHECK_OK(PAPI_add_named_event(set, CPU_TIME));
+    CHECK_OK(PAPI_remove_named_event(set, CPU_TIME));
+    pid_t child = fork();
+    if (child == 0)
+        _exit(pause());
+    enum tally_quality before = quality_after_a_run(set);
+    int status = PAPI_add_named_event(set, CPU_TIME);
+    kill(child, SIGKILL);
+    CHECK_EQ(waitpid(child, NULL, 0), child);
+    CHECK_OK(status);
+    CHECK_EQ(before, TALLY_EXACT);
+    if (access("/proc/thread-self/children", R_OK) != 0)
+        SKIP("this kernel does not list a thread's children");
+    CHECK_EQ(quality_after_a_run(set), TALLY_ESTIMATED);
 }
 
 TEST(a_refused_event_does_not_cost_an_inheriting_set_its_children)
@@ -343,17 +376,17 @@ TEST(a_parked_set_gives_way_to_a_whole_cpu)
 {
     long long values[MAX_TEST_EVENTS];
     enum tally_quality qualities[MAX_TEST_EVENTS];
+    int size = instruction_counters(), parked = instruction_set(size);
+    int attached = instruction_set(size), wide = instruction_set(size);
 
-    need_emulated_pmu();
-    int parked = instruction_set(6), attached = instruction_set(6), wide = instruction_set(6);
     need_whole_cpus(wide);
-    CHECK_OK(PAPI_attach(attached, gettid()));
+    CHECK_OK(PAPI_attach(attached, current_tid()));
     for (int set = attached; set <= wide; set++) {
         restart_often(parked);
         count_work(set, run_loop, 4 * PASSES, values);
         CHECK_OK(tally_read(set, values, qualities, NULL));
-        CHECK_EQ(qualities[5], TALLY_EXACT);
-        CHECK_RANGE(values[5], 8 * PASSES, 8 * PASSES + TASK_INSTRUCTIONS);
+        CHECK_EQ(qualities[size - 1], TALLY_EXACT);
+        CHECK_RANGE(values[size - 1], 8 * PASSES, 8 * PASSES + TASK_INSTRUCTIONS);
     }
 }
 
@@ -366,6 +399,6 @@ TEST(contradictory_scopes_are_refused)
     CHECK_ERROR(PAPI_set_granularity(0), PAPI_EINVAL);
     CHECK_ERROR(set_cpu(set, 1000000), PAPI_EINVAL);
     CHECK_OK(PAPI_attach(set, getpid()));
-    CHECK_ERROR(set_cpu(set, sched_getcpu()), PAPI_ECMP);
+    CHECK_ERROR(set_cpu(set, sched_getcpu()), lacks_permission() ? PAPI_EPERM : PAPI_ECMP);
     CHECK_EQ(state_of(set), PAPI_STOPPED | PAPI_ATTACHED);
 }

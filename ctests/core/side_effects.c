@@ -79,6 +79,29 @@ TEST(affinity_is_untouched)
     CHECK(CPU_EQUAL(&before, &after));
 }
 
+/* To visit each CPU and come back would leave the mask as it was, but not the caches. */
+TEST(describing_the_machine_never_moves_the_thread)
+{
+    struct perf_event_attr attr = kernel_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS);
+    long long before = 0, migrations = -1;
+    cpu_set_t here;
+
+    CPU_ZERO(&here);
+    CPU_SET(sched_getcpu(), &here);
+    CHECK_OK(sched_setaffinity(0, sizeof here, &here));
+    attr.exclude_kernel = 0;
+    int fd = open_kernel_event(attr, -1);
+    if (fd < 0)
+        SKIP("migrations cannot be counted here");
+    /* The kernel counts a move from before the event was opened at the next switch. */
+    sleep_times(1);
+    CHECK_EQ(read(fd, &before, sizeof before), sizeof before);
+    init_library();
+    CHECK_AT_LEAST(PAPI_get_hardware_info()->totalcpus, 1);
+    CHECK_EQ(read(fd, &migrations, sizeof migrations), sizeof migrations);
+    CHECK_EQ(migrations, before);
+}
+
 TEST(other_events_of_the_thread_are_untouched)
 {
     long long before = 0, after = 0;

@@ -40,6 +40,20 @@ static const char *refusal_of(const char *name)
     return tally_last_error();
 }
 
+TEST(a_table_of_presets_replaces_the_built_in_ones)
+{
+    FILE *table = begin_file();
+    char path[32];
+
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(table));
+    fputs("CPU,perf\nPRESET,PAPI_L1_DCM,NOT_DERIVED," FAULTS "\n", table);
+    CHECK_EQ(fflush(table), 0);
+    setenv("PAPI_CSV_EVENT_FILE", path, 1);
+    define("EVENT,TWICE,DERIVED_INFIX,2*N0,PAPI_L1_DCM\n");
+    CHECK_EQ(least_count(new_set(EVENTS("TWICE")), touch_pages, PAGES), 2LL * PAGES);
+    CHECK_CONTAINS(refusal_of("PAPI_TOT_CYC"), "PAPI_CSV_EVENT_FILE");
+}
+
 TEST(each_kind_computes_its_value)
 {
     long long values[MAX_TEST_EVENTS];
@@ -160,7 +174,7 @@ static void two_regions(void)
     region_of_pages("second", PAGES);
 }
 
-TEST(regions_take_sums_and_leave_out_ratios)
+TEST(regions_take_sums_as_events_and_ratios_as_figures)
 {
     FILE *file = begin_file();
 
@@ -169,7 +183,8 @@ TEST(regions_take_sums_and_leave_out_ratios)
           file);
     CHECK_EQ(fflush(file), 0);
     json_t *report = report_of("ratio,twice", two_regions);
-    CHECK_FAULTS(number_at(path_of(report, 0, "second"), "events.TWICE.sum") / 2, PAGES);
-    CHECK_EQ(json_object_size(member(report, "event_definitions")), 1);
-    CHECK_CONTAINS(captured_stderr(), "leave out an event: RATIO: it is not a sum");
+    CHECK_FAULTS(number_at(path_of(report, 0, "second"), "events.twice.sum") / 2, PAGES);
+    CHECK_EQ(json_object_size(member(report, "event_definitions")), 3);
+    CHECK_TEXT(text_at(report, "tally.metrics.ratio.figures.ratio.formula"),
+               "{" FAULTS "} / {" CPU_TIME "}");
 }

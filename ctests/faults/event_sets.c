@@ -1,4 +1,5 @@
 /* The life of an event set, on whichever backend TALLY_BACKEND names. */
+#include "base/thread_id.h"
 #include "faults/faults.h"
 #include "support/sampling.h"
 
@@ -165,7 +166,7 @@ FAULT_TEST(rotating)
 FAULT_TEST(attaching)
 {
     set = new_set(EVENTS(FAULTS));
-    CHANGE(PAPI_attach(set, gettid()));
+    CHANGE(PAPI_attach(set, current_tid()));
     measure(counts_briefly);
     CHANGE(PAPI_detach(set));
     check_counting();

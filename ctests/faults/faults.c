@@ -88,6 +88,7 @@ static void fill_the_pools(void)
     char name[PAPI_MAX_STR_LEN];
 
     init_library();
+    PAPI_query_event(PAPI_TOT_INS);
     PAPI_event_code_to_name(PAPI_NATIVE_MASK | 99999, name);
     for (int i = 0; i < CONTEXTS && strcmp(expected_backend(), "perfmon2") == 0; i++)
         new_set(EVENTS(FAULTS));

@@ -112,3 +112,19 @@ FAULT_TEST(counting_a_software_defined_event)
     CHECK_OK(PAPI_stop(set, &value));
     CHECK_EQ(value, steps);
 }
+
+FAULT_TEST(resolving_a_metric)
+{
+    struct tally_resolve_options options = {sizeof options, .flags = TALLY_RESOLVE_USUAL};
+    struct tally_selection *selection = NULL;
+    long long values[MAX_TEST_EVENTS];
+    int set = empty_set();
+
+    if (SURVIVES(tally_resolve(FAULTS ",os", &options, &selection)) &&
+        SURVIVES(tally_selection_fill(selection, set, NULL))) {
+        count_work(set, touch_pages, PAGES, values);
+        CHECK_FAULTS(values[0], PAGES);
+        CHECK_AT_LEAST(selection->figure_count, 3);
+    }
+    tally_selection_free(selection);
+}

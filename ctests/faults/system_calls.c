@@ -19,6 +19,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#if defined(SECCOMP_FILTER_FLAG_TSYNC_ESRCH) && defined(SYS_clone3)
+
 #ifdef SYS_mmap2
 enum { MAP_CALL = SYS_mmap2 };
 #else
@@ -48,10 +50,14 @@ struct handover {
     int listener;
 };
 
-/* Plain memory is failed in malloc, which would only find another way. Notices must get out. */
+/*
+ * Plain memory is failed in malloc, which would only find another way. Notices must get out. And
+ * the kernel never fails to give an event's id: that would mean that the descriptor is no event.
+ */
 static bool is_spared(const struct seccomp_data *made)
 {
     return (made->nr == MAP_CALL && (made->args[3] & MAP_ANONYMOUS)) ||
+           (made->nr == SYS_ioctl && (unsigned)made->args[1] == (unsigned)PERF_EVENT_IOC_ID) ||
            (made->nr == SYS_write && made->args[0] == STDERR_FILENO);
 }
 
@@ -117,3 +123,12 @@ void intercept_system_calls(void)
         SKIP("system calls cannot be handed to a seccomp listener here");
     sem_post(&handover->is_done);
 }
+
+#else
+
+void intercept_system_calls(void)
+{
+    SKIP("the system's headers are too old for a seccomp listener, which needs Linux 5.7");
+}
+
+#endif

@@ -1,8 +1,8 @@
 /* The arguments of tally stat, one a line. The first is also an event list of tally record. */
 #include "fuzz/support/fuzz.h"
 
-#include "../../utils/tally/record_plan.h"
-#include "../../utils/tally/stat_plan.h"
+#include "utils/tally/record/record.h"
+#include "utils/tally/stat/stat.h"
 
 #include <sanitizer/lsan_interface.h>
 #include <setjmp.h>
@@ -25,26 +25,20 @@ void __wrap_exit(int status)
     longjmp(after_exit, 1);
 }
 
-static void free_plan(struct stat_plan *plan)
-{
-    for (size_t i = 0; i < plan->event_count; i++) {
-        free(plan->events[i].name);
-        free(plan->events[i].reason);
-        free(plan->events[i].unit);
-    }
-    free(plan->events);
-    free(plan->figures);
-}
-
 static void plan_stat(int count, char **arguments)
 {
     struct stat_options options = stat_parse_options(count, arguments);
-    struct stat_plan plan = stat_make_plan(&options);
+    struct stat_results results = stat_start_results(&options);
 
-    REQUIRE(plan.event_count > 0 && options.repeats > 0);
-    for (size_t i = 0; i < plan.event_count; i++)
-        REQUIRE(plan.events[i].reason ? *plan.events[i].reason : plan.events[i].code != PAPI_NULL);
-    free_plan(&plan);
+    REQUIRE(results.event_count > 0 && options.repeats > 0);
+    for (const struct stat_event *event = results.events;
+         event < results.events + results.event_count; event++)
+        REQUIRE(event->reason ? *event->reason : event->selected->code != PAPI_NULL);
+    tally_selection_free(results.selection);
+    free(results.events);
+    free(results.elapsed_ns.values);
+    free(results.cpu_ns[0].values);
+    free(results.cpu_ns[1].values);
     free(options.cpus.each);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "core/library.h"
+#include "regions/job.h"
 #include "regions/plan.h"
 
 #include <stdlib.h>
@@ -39,10 +40,7 @@ static void set_variables(char *lines)
 
 static void forget_plan(void)
 {
-    for (int i = 0; i < plan.event_count; i++)
-        free(plan.events[i].name);
-    for (struct planned_metric *metric; (metric = plan.metrics); free(metric))
-        plan.metrics = metric->next;
+    tally_selection_free(plan.selection);
     memset(&plan, 0, sizeof plan);
 }
 
@@ -55,7 +53,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (plan_make() != PAPI_OK)
         REQUIRE(*error_noted());
     library_unlock();
-    REQUIRE(plan.rank >= -1 && *plan.parent);
+    *job.key = '\0';
+    job_identify();
+    REQUIRE(job.rank >= -1 && *job.key && !strpbrk(job.key, "/ \"") && *plan.parent);
     succeeds(plan_create_set());
     PAPI_shutdown();
     forget_plan();

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "metrics/figure.h"
+#include "events/figure.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,7 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         use_formula(&formula);
     if (is_accepted(formula_parse_postfix(text, number_term, NULL, &formula)))
         use_formula(&formula);
-    if (is_accepted(figure_parse(text, &figure)) && figure_evaluate(&figure, terms, &quotient))
+    if (is_accepted(figure_parse(text, &figure)) &&
+        figure_evaluate(&figure.formula, terms, &quotient))
         REQUIRE(quotient.above / quotient.below == formula_evaluate(&figure.formula, terms));
     if (units_split(text, &scale, &unit))
         REQUIRE(scale > 0 && isfinite(scale) && strlen(unit) < size);

@@ -1,10 +1,10 @@
 /* "PATH=CONTENT" replaces one of the machine's files in /sys and /proc. */
 #include "fuzz/support/fuzz.h"
 
-#include "../../utils/tally/doctor_system.h"
 #include "platform/cpu_identity.h"
 #include "platform/files.h"
 #include "platform/tasks.h"
+#include "utils/tally/doctor/doctor.h"
 
 #include <papi.h>
 #include <stdlib.h>

@@ -1,10 +1,9 @@
-/* A file of data/metrics. */
+/* A file of metrics. */
 #include "base/error.h"
 #include "fuzz/support/fuzz.h"
 
-#include "metrics/metrics.h"
+#include "events/metric_files.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *object_to_uncore(const char *name)
@@ -14,17 +13,18 @@ static const char *object_to_uncore(const char *name)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    char *text = text_of(bytes, size);
-    struct data_file file = {"made-up", text};
+    static struct recipe recipe;
+    struct metric_list list = {0};
     struct figure_formula figure;
-    struct recipe recipe;
 
-    metric_read(&file, SHARED_PART, &recipe);
-    if (metric_choose(&file, object_to_uncore, &recipe) == PAPI_OK)
-        for (int i = 0; i < recipe.figure_count; i++)
-            REQUIRE(figure_parse(recipe.figures[i].formula, &figure) == PAPI_OK);
-    else
-        REQUIRE(*error_noted() && recipe.name && recipe.description);
-    free(text);
+    write_file("metric.txt", bytes, size);
+    REQUIRE(metric_list_add_file(&list, "metric.txt") == PAPI_OK || *error_noted());
+    for (int number = 0; number < list.count; number++)
+        if (metric_choose(list.each[number], object_to_uncore, &recipe) == PAPI_OK)
+            for (int i = 0; i < recipe.figure_count; i++)
+                REQUIRE(figure_parse(recipe.figures[i].formula, &figure) == PAPI_OK);
+        else
+            REQUIRE(*error_noted() && recipe.name && recipe.description);
+    metric_list_free(&list);
     return 0;
 }

@@ -5,14 +5,10 @@
 #
 # FUZZ_SECONDS=N runs each for that long, with a new seed. An input that fails is kept in
 # BUILD/fuzz, and FUZZ_INPUT=FILE runs it again.
-here=$(cd "$(dirname "$0")" && pwd)
-# shellcheck source=ctests/utils/lib.inc
-. "$here/../utils/lib.inc"
-suite=fuzz
-build=$(cd "$build" && pwd)
+# shellcheck source=ctests/harness/checks.inc
+. "$(dirname "$0")/../harness/checks.inc"
 input=${FUZZ_INPUT:+$(realpath "$FUZZ_INPUT")}
-shift
-export PYTHONPATH=$here/../tally PYTHONDONTWRITEBYTECODE=1
+export PYTHONPATH=$here/../utils/tally PYTHONDONTWRITEBYTECODE=1
 
 # A line of seeds/TARGET.txt is a seed, with printf's escapes.
 seeds_from_lines() {
@@ -79,9 +75,12 @@ metric_files() {
 region_reports() {
     prepare
     need_python
-    run env TALLY_BACKEND=timer PAPI_EVENTS=OS,io:::rchar,faults=instant SLURM_PROCID=0 regions 1
+    run env TALLY_BACKEND=timer PAPI_EVENTS=OS,io:::rchar,faults=instant SLURM_PROCID=0 regions 2
     mv papi_hl_output/* seeds/written
-    cp "$here/../tally/papi_report.json" seeds
+    cp "$here/../utils/tally/papi_report.json" seeds
+    run python3 -c 'from reports import *; timed_report(0, *[[timed("a", [(i + 2 * k, .5) for k in range(6)], under=["b"],
+        each=2, E=1)] for i in (0, 1)], details={"scope": "process"})'
+    mv papi_hl_output/* seeds/timed
     run python3 -c 'from reports import *; all_qualities()'
     cp papi_hl_output/* seeds
     cp papi_hl_output/rank_000000.json .
@@ -96,6 +95,15 @@ from profiles import *
 changes = [fork(2, 2, 5), comm("new", 20, 2, is_exec=True), lost(3), throttle(1), unthrottle(2), ROUND]
 write(STACKS + changes, [event(), event(1, 1)], ["cycles", "task-clock"], "seeds/whole")
 write(STACKS, size=0, cut=3, path="seeds/cut")
+GROUP_WITH_IDS, READ, REGISTERS_AND_STACK = 12, 0x10, 0x3000
+attr = bytearray(event(fields=FIELDS | READ | REGISTERS_AND_STACK))
+attr[32:40], attr[80:88] = pack("Q", GROUP_WITH_IDS), pack("Q", 0x1C0)
+body = pack("QQIIQQ3Q2Q4Q6Q", 1, A, 1, 1, 10, 100, 1, 7, 1, 1, A, 2, 4096, 4096, A + 8, 32, B + 8, C, 4112, A, 32)
+with open("seeds/pipe", "wb") as out:
+    out.write(MAGIC + pack("Q", 16) + pack("IHH", 64, 0, 144) + attr + pack("Q", 1) + b"".join(START))
+    plain = pack("IHH", 9, 2, 8 + len(body)) + body
+    stored = b"\x28\xb5\x2f\xfd\0\0" + (len(plain) << 3).to_bytes(3, "little") + plain  # a raw block of zstd
+    out.write(plain + pack("IHH", 81, 0, 8 + len(stored)) + stored)
 write(STACKS, features=1 << 2, path="seeds/build-id")
 with open("seeds/build-id", "ab") as out:
     entry = pack("IHHi20sI", 0, 0x8002, 52, -1, b"id", 20) + padded("/absent/a")
@@ -111,7 +119,5 @@ if clang -fsanitize=fuzzer,address -x c -o "$scratch/probe" - 2>/dev/null \
 else
     cannot_fuzz="clang with libFuzzer is not installed"
 fi
-if [[ $# -eq 0 ]]; then
-    for source in "$here"/*.c; do set -- "$@" "$(basename "$source" .c)"; done
-fi
-run_checks "$@" 3>&2
+mapfile -t targets < <(basename -s .c "$here"/*.c)
+run_checks "${targets[@]}" 3>&2

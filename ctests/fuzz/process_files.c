@@ -3,7 +3,7 @@
 
 #include "../../utils/preload/maps_line.h"
 #include "base/text.h"
-#include "perfctr/target.h"
+#include "components/perfctr/lib/target.h"
 #include "platform/own_reads.h"
 #include "platform/task_usage.h"
 

@@ -1,8 +1,7 @@
 /* A region report, merged with a sound one and printed in each of tally report's formats. */
 #include "fuzz/support/fuzz.h"
 
-#include "../../utils/tally/report_formats.h"
-#include "../../utils/tally/report_merge.h"
+#include "utils/tally/report/report.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -91,7 +90,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigne
     return length < room ? length : room;
 }
 
-static void report(bool is_flat)
+static void report(bool is_flat, size_t choice)
 {
     struct inputs inputs = {0};
     struct call_tree tree;
@@ -101,21 +100,29 @@ static void report(bool is_flat)
     inputs_add(&inputs, "rank_000001.json");
     inputs_arrange(&inputs);
     tree.group_count = inputs.rank_count;
+    tree.keeps_threads = true;
     merge_inputs(&tree, &inputs);
-    inputs_free(&inputs);
     REQUIRE(tree.file_count > 0 && tree.file_count + json_array_size(tree.skipped) == 2);
     if (tree.file_count == 2) {
-        print_tree_as_text(&tree);
-        print_tree_as_csv(&tree);
-        (is_flat ? print_tree_as_html : print_tree_as_json)(&tree);
+        struct request request = {&tree,      &inputs, is_flat ? AS_HTML : AS_JSON,
+                                  UNIT_COUNT, 3,       is_flat};
+        find_what_matters(&tree, &inputs);
+        print_tree_as_text(&request);
+        print_tree_as_csv(&request);
+        (is_flat ? print_tree_as_html : print_tree_as_json)(&request);
+        print_trace(&request);
+        request.unit = (enum unit)(choice % UNIT_COUNT);
+        request.format = (enum report_format)(choice / UNIT_COUNT % AS_HTML);
+        print_units(&request);
     }
     tree_free(&tree);
+    inputs_free(&inputs);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     write_file("rank_000001.json", bytes, size);
-    report(size % 2);
+    report(size % 2, size / 2);
     return 0;
 }

@@ -8,7 +8,10 @@
 
 #define FAULT_SUM "events." FAULTS ".sum"
 
-enum { PAGES = 1000, PASSES = 100000, REGION_INSTRUCTIONS = 400, LOGGED = 10000 };
+enum { PAGES = 1000, PASSES = 100000, LOGGED = 10000 };
+
+/* A hybrid CPU has a group for each kind of core to read. */
+#define REGION_INSTRUCTIONS (is_hybrid() ? 2000 : uses_emulation() ? 550 : 400)
 
 static void nest(void)
 {
@@ -34,7 +37,7 @@ TEST(each_call_path_has_its_totals)
     CHECK_FAULTS(number_at(path_of(report, 0, "inner"), FAULT_SUM), 5 * PAGES);
     CHECK_AT_LEAST(number_at(path_of(report, 0, "outer"), "real_time_nsec.sum"),
                    number_at(inner, "real_time_nsec.sum"));
-    CHECK_TEXT(text_at(report, "tally.format_version"), "1");
+    CHECK_TEXT(text_at(report, "tally.format_version"), "2");
 }
 
 TEST(papis_part_lists_each_entry)
@@ -93,14 +96,14 @@ TEST(estimates_are_marked_in_the_report)
 
 static void many_short_regions(void)
 {
-    for (int i = 0; i < 500; i++) {
+    for (int i = 0; i < 250; i++) {
         BEGIN("short");
-        run_loop(2 * PASSES);
+        run_loop(4 * PASSES);
         END("short");
     }
 }
 
-/* Each entry is a tenth of a turn, so most of them see only half of the events. */
+/* Each entry is a fifth of a turn at most, so most of them see only some of the events. */
 TEST(multiplexed_short_regions_get_fair_totals)
 {
     char events[1024] = "";
@@ -108,7 +111,14 @@ TEST(multiplexed_short_regions_get_fair_totals)
     need_emulated_pmu();
     for (int i = 0, length = 0; i < INSTRUCTION_SPELLINGS; i++)
         length += sprintf(events + length, "%s,", instruction_spelling(i));
-    setenv("PAPI_MULTIPLEX", "1", 1);
+    /*
+     * The kernel keeps every counter busy. Rotation has two or three groups, whose 10 ms turns end
+     * at ticks of 4 ms: so of two groups, one always has 12 ms and the other 8.
+     */
+    int counters = free_counters(PERF_COUNT_HW_INSTRUCTIONS);
+    int percent = uses_emulation() ? 100 / ((INSTRUCTION_SPELLINGS + counters - 1) / counters)
+                                   : 100 * counters / INSTRUCTION_SPELLINGS;
+    int slack = uses_emulation() ? 15 : 10;
     json_t *report = report_of(events, many_short_regions), *event;
     const char *name;
     CHECK_EQ(json_object_size(member(report, "event_definitions")), INSTRUCTION_SPELLINGS);
@@ -116,7 +126,8 @@ TEST(multiplexed_short_regions_get_fair_totals)
         CHECK_RANGE(number_at(event, "sum"), 2000LL * PASSES * 98 / 100,
                     2000LL * PASSES * 102 / 100);
         CHECK_TEXT(text_at(event, "quality"), "scaled");
-        CHECK_RANGE(100 * strtod(text_at(event, "coverage"), NULL), uses_emulation() ? 25 : 40, 60);
+        CHECK_RANGE(100 * strtod(text_at(event, "coverage"), NULL), percent - slack,
+                    percent + slack);
         CHECK_EQ(sum_of_records(report, "short", name), number_at(event, "sum"));
     }
 }
@@ -252,6 +263,8 @@ static void fork_inside_a_region(void)
 /* The child exits first, and so takes the plain name. */
 TEST(a_forked_child_reports_only_its_own_work)
 {
+    /* A partial report of a slow parent's would take the first name. */
+    setenv("TALLY_CHECKPOINTS", "0", 1);
     json_t *child = report_of(FAULTS, fork_inside_a_region),
            *parent = other_report("rank_000000-2.json");
 
@@ -273,7 +286,7 @@ static void mix_with_other_calls(void)
     CHECK_ERROR(PAPI_hl_stop(), PAPI_ENOEVNT);
     region_of_pages("work", PAGES);
     int set = new_set(EVENTS(FAULTS));
-    CHECK_ERROR(PAPI_start(set), PAPI_EISRUN);
+    CHECK_FAULTS(least_count(set, touch_pages, PAGES), PAGES);
     CHECK_OK(PAPI_hl_stop());
     CHECK_FAULTS(least_count(set, touch_pages, PAGES), PAGES);
     region_of_pages("work", PAGES);

@@ -202,29 +202,36 @@ TEST(an_untidy_event_list_reads_like_a_clean_one)
         " \"Perf::Page-Faults\" ,, perf::task-clock = Delta;\r\n" FAULTS ",\r\n", one_region);
     CHECK_TEXT(captured_stderr(), "");
     CHECK_EQ(json_object_size(member(report, "event_definitions")), 2);
-    CHECK_TEXT(text_at(report, "event_definitions." CPU_TIME ".type"), "delta");
-    CHECK_FAULTS(number_at(path_of(report, 0, "work"), FAULT_SUM), PAGES);
+    CHECK_TEXT(text_at(report, "event_definitions.perf::task-clock.type"), "delta");
+    CHECK_FAULTS(number_at(path_of(report, 0, "work"), "events.Perf::Page-Faults.sum"), PAGES);
 }
 
 static void run_an_own_set(void)
 {
     int set = new_set(EVENTS(FAULTS));
+    long long before, after;
 
     CHECK_OK(PAPI_start(set));
-    CHECK_ERROR(PAPI_hl_region_begin("timed"), PAPI_EISRUN);
+    region_of_pages("first", PAGES);
+    CHECK_OK(PAPI_read(set, &before));
+    region_of_pages("first", PAGES);
+    CHECK_OK(PAPI_stop(set, &after));
+    CHECK_FAULTS(after - before, PAGES);
+    BEGIN("round");
+    CHECK_OK(PAPI_start(set));
     touch_pages(PAGES);
-    END("timed");
-    CHECK_OK(PAPI_stop(set, NULL));
-    region_of_pages("counted", PAGES);
+    CHECK_OK(PAPI_stop(set, &after));
+    END("round");
+    CHECK_FAULTS(after, PAGES);
 }
 
-TEST(a_running_set_leaves_regions_only_timed)
+TEST(regions_count_beside_a_running_set)
 {
-    json_t *report = report_with_complaint(FAULTS, run_an_own_set, "an event set of its own");
+    json_t *report = report_of(FAULTS, run_an_own_set);
 
-    CHECK_TEXT(text_at(path_of(report, 0, "timed"), "events." FAULTS ".quality"), "not counted");
-    CHECK_AT_LEAST(number_at(path_of(report, 0, "timed"), "real_time_nsec.sum"), PAGES);
-    CHECK_FAULTS(number_at(path_of(report, 0, "counted"), FAULT_SUM), PAGES);
+    CHECK_FAULTS(number_at(path_of(report, 0, "first"), FAULT_SUM), 2 * PAGES);
+    CHECK_FAULTS(number_at(path_of(report, 0, "round"), FAULT_SUM), PAGES);
+    CHECK_TEXT(text_at(path_of(report, 0, "round"), "events." FAULTS ".quality"), "exact");
 }
 
 static void nest_too_deeply(void)
@@ -264,4 +271,32 @@ TEST(any_name_gives_valid_json)
     CHECK_TEXT(text_at(records, "1.name"), "");
     CHECK_TEXT(text_at(records, "2.name"), "first");
     CHECK_TEXT(text_at(records, "3.name"), "other");
+}
+
+static void close_the_counters(void)
+{
+    int fds[4];
+
+    BEGIN("before");
+    touch_pages(PAGES);
+    END("before");
+    for (int count = list_event_descriptors(fds, LENGTH(fds)); count > 0; count--)
+        close(fds[count - 1]);
+    for (int i = 0; i < 2; i++) {
+        BEGIN("cut off");
+        CHECK_ERROR(PAPI_hl_region_end("cut off"), PAPI_ESYS);
+    }
+    CHECK_OK(PAPI_hl_stop());
+    BEGIN("after");
+    touch_pages(PAGES);
+    END("after");
+}
+
+TEST(closing_the_counters_costs_only_the_regions_in_between)
+{
+    need_perf_event();
+    json_t *report = report_with_complaint(FAULTS, close_the_counters, "cannot be read");
+    CHECK_FAULTS(number_at(path_of(report, 0, "before"), FAULT_SUM), PAGES);
+    CHECK_FAULTS(number_at(path_of(report, 0, "after"), FAULT_SUM), PAGES);
+    CHECK_EQ(number_at(path_of(report, 0, "cut off"), "calls"), 2);
 }

@@ -24,17 +24,36 @@ static void collect_files(const char *folder)
         unlink(found.gl_pathv[i]);
     }
     globfree(&found);
+    /* A program that is killed while it saves leaves a draft. */
+    if (glob("papi_hl_output/.draft-*", 0, NULL, &found) == 0) {
+        unlink(found.gl_pathv[0]);
+        globfree(&found);
+    }
     CHECK_OK(rmdir("papi_hl_output"));
     CHECK_OK(chdir("/"));
     CHECK_OK(rmdir(folder));
 }
 
+static char first_report[PATH_MAX];
+
+void wait_for_checkpoint(void)
+{
+    while (access(first_report, F_OK) != 0)
+        usleep(50000);
+}
+
 json_t *report_of(const char *events, void (*program)(void))
+{
+    return report_after(events, program, 0);
+}
+
+json_t *report_after(const char *events, void (*program)(void), int expected_status)
 {
     char folder[] = "/tmp/tally-regions-XXXXXX";
     int status;
 
     CHECK(mkdtemp(folder));
+    snprintf(first_report, sizeof first_report, "%s/papi_hl_output/rank_000000.json", folder);
     setenv("PAPI_OUTPUT_DIRECTORY", folder, 1);
     setenv("OMPI_COMM_WORLD_RANK", "0", 1);
     setenv("PAPI_EVENTS", events, 1);
@@ -45,7 +64,7 @@ json_t *report_of(const char *events, void (*program)(void))
         exit(0);
     }
     CHECK_EQ(waitpid(child, &status, 0), child);
-    CHECK_EQ(status, 0);
+    CHECK_EQ(status & ~WCOREFLAG, expected_status);
     collect_files(folder);
     CHECK(other_report("rank_000000.json"));
     return other_report("rank_000000.json");

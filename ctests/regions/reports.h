@@ -12,6 +12,12 @@
 /* Runs the program in a child process, as rank 0 with those events, and returns its report. */
 json_t *report_of(const char *events, void (*program)(void));
 
+/* The same for a program that ends with that status, as waitpid gives it. */
+json_t *report_after(const char *events, void (*program)(void), int status);
+
+/* For the program: sleeps until a report of it has been saved. */
+void wait_for_checkpoint(void);
+
 /* Another file that the last program wrote, or NULL. */
 json_t *other_report(const char *name);
 

@@ -1,8 +1,7 @@
 #!/bin/sh
 # Runs bench/stress.c at a small size, and checks the figures that are counts and not times.
-# shellcheck source=ctests/utils/lib.inc
-. "$(dirname "$0")/../utils/lib.inc"
-suite=stress/benchmark
+# shellcheck source=ctests/harness/checks.inc
+. "$(dirname "$0")/../harness/checks.inc"
 
 cell() { awk -v row="$1" -v column="$2" '$1 == row { print $(column + 1) }' "$out"; }
 

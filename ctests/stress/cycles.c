@@ -9,6 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Older versions have only the form with int fields, which later ones deprecate. */
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
 struct holdings {
     long long heap_bytes, descriptors, mapped_bytes, timers;
 };

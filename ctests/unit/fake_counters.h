@@ -2,7 +2,8 @@
 #ifndef TALLY_CTESTS_UNIT_FAKE_COUNTERS_H
 #define TALLY_CTESTS_UNIT_FAKE_COUNTERS_H
 
-#include <linux/perf_event.h>
+#include "platform/perf_abi.h"
+
 #include <stdint.h>
 
 enum { FAKE_COUNTERS = 32 };

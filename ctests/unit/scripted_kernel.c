@@ -46,6 +46,9 @@ int open_scripted_events(const struct scripted_event **found, int capacity)
 
     for (int i = 0; i < event_count && count < capacity; i++) {
         __u64 id;
+        /* The disabled sibling of a hybrid CPU's clock counts nothing. */
+        if (events[i].attr.disabled && events[i].leader >= 0)
+            continue;
         if (ioctl(events[i].fd, PERF_EVENT_IOC_ID, &id) == 0 && id == events[i].id)
             found[count++] = &events[i];
     }
@@ -54,12 +57,35 @@ int open_scripted_events(const struct scripted_event **found, int capacity)
 
 static int refusal(const struct perf_event_attr *attr)
 {
+    if (attr->precise_ip > kernel_script.highest_precision)
+        return EOPNOTSUPP;
+    if (attr->precise_ip && !attr->sample_period)
+        return EINVAL;
     if (kernel_script.has_no_interrupt && attr->sample_period)
         return EOPNOTSUPP;
     if (kernel_script.is_old && attr->inherit &&
         (attr->inherit_thread || (attr->read_format & PERF_FORMAT_GROUP)))
         return EINVAL;
     return attr->config1 ? kernel_script.config1_error : 0;
+}
+
+/* In the order of that kernel's checks. Each limit is the first value that it does not know. */
+static int refusal_of_linux_4_18(const struct perf_event_attr *attr)
+{
+    enum { SAMPLE_LIMIT = 1 << 20, FORMAT_LIMIT = 1 << 4, SOFTWARE_LIMIT = 11 };
+
+    for (size_t at = PERF_ATTR_SIZE_VER5; at < attr->size; at++)
+        if (((const char *)attr)[at])
+            return E2BIG;
+    if (attr->ksymbol || attr->bpf_event || attr->aux_output || attr->cgroup || attr->text_poke ||
+        attr->build_id || attr->inherit_thread || attr->remove_on_exec || attr->sigtrap ||
+        attr->unused_flags || attr->sample_type >= SAMPLE_LIMIT ||
+        attr->read_format >= FORMAT_LIMIT)
+        return EINVAL;
+    if (attr->type == PERF_TYPE_SOFTWARE && attr->config >= SOFTWARE_LIMIT)
+        return ENOENT;
+    /* The upper half names a kind of core only from Linux 5.13 on. */
+    return attr->type == PERF_TYPE_HARDWARE && attr->config >> 32 ? EINVAL : 0;
 }
 
 static long open_stand_in(const struct perf_event_attr *attr, long tid, int cpu, int leader,
@@ -75,6 +101,7 @@ static long open_stand_in(const struct perf_event_attr *attr, long tid, int cpu,
     faults.inherit = attr->inherit;
     faults.exclude_user = attr->exclude_user && attr->exclude_kernel;
     faults.read_format = attr->read_format;
+    faults.sample_type = attr->sample_type;
     int fd = (int)__real_syscall(SYS_perf_event_open, &faults, (int)tid < 0 ? 0 : tid, -1, leader,
                                  flags);
     CHECK(event_count < LENGTH(events));
@@ -98,6 +125,12 @@ UNSANITIZED long __wrap_syscall(long number, ...)
     for (int i = 0; i < LENGTH(rest); i++)
         rest[i] = va_arg(list, long);
     va_end(list);
+    if (kernel_script.is_linux_4_18 && number == SYS_perf_event_open &&
+        refusal_of_linux_4_18(first)) {
+        kernel_script.refusals++;
+        errno = refusal_of_linux_4_18(first);
+        return -1;
+    }
     if (is_scripted && number == SYS_perf_event_open &&
         ((struct perf_event_attr *)first)->type != PERF_TYPE_SOFTWARE)
         return open_stand_in(first, rest[0], (int)rest[1], (int)rest[2], rest[3]);
@@ -109,7 +142,8 @@ void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd,
 {
     struct scripted_event *event = event_count ? &events[event_count - 1] : NULL;
 
-    if (!event || event->fd != fd)
+    /* A sampler's ring, which is writable, is the stand-in's own. */
+    if (!event || event->fd != fd || protection & PROT_WRITE)
         return __real_mmap(address, size, protection, flags, fd, offset);
     if (kernel_script.mmap_error) {
         errno = kernel_script.mmap_error;

@@ -20,8 +20,12 @@ struct scripted_event {
 extern struct kernel_script {
     int config1_error; /* an errno value for events that set config1 */
     int mmap_error;
+    unsigned highest_precision; /* 0 for no PEBS */
     bool has_no_interrupt;
     bool is_old; /* it knows neither inherit_thread nor group reads of inherited events */
+    /* It refuses all that came after that version, in software events too, and counts how often. */
+    bool is_linux_4_18;
+    int refusals;
 } kernel_script;
 
 void use_scripted_kernel(void);

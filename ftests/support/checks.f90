@@ -1,4 +1,4 @@
-! Checks for the Fortran tests, and the workloads of ctests/support, whose counts are known.
+! Checks for the Fortran tests, and the workloads of ctests/harness/support, whose counts are known.
 ! A test lies between begin_test and end_test, which prints its line and shuts the library down.
 module checks
     use, intrinsic :: iso_c_binding
@@ -58,12 +58,12 @@ contains
 
         test_name = name
         verdict = ''
-        reason = ': it checked nothing'
+        reason = ': it asserted nothing of its own'
     end subroutine
 
     subroutine end_test()
         if (verdict == '') verdict = 'FAIL'
-        print '(4a)', verdict, ' fortran/', trim(test_name), trim(reason)
+        print '(4a)', verdict, ' ftests/', trim(test_name), trim(reason)
         flush (output_unit)
         call PAPIF_shutdown()
     end subroutine

@@ -65,7 +65,7 @@ class Interface:
             text = path.read_text(encoding="utf-8")
             self.functions.update((found.name, found) for found in find_functions(header, text))
             self.types.update(find_types(text))
-        module = (source / "src/fortran/papi.f90.in").read_text(encoding="utf-8")
+        module = (source / "src/bindings/fortran/papi.f90.in").read_text(encoding="utf-8")
         self.routines: dict[str, dict[str, str]] = {name: {} for name in self.functions}
         for routine, declaration in sorted(find_fortran_routines(module).items()):
             self.routines[self.host_of(routine)][routine] = declaration

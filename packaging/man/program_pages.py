@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 from roff import Page, bold, escape, italic, reference, summarize
@@ -65,4 +66,5 @@ def write_program_page(
 def write_program_pages(paths: list[str], emulator: list[str], release: str, folder: Path) -> None:
     names = [Path(path).name for path in paths]
     for path in paths:
-        write_program_page(Path(path).name, [*emulator, path], names, release, folder)
+        runner = [sys.executable] if Path(path).read_bytes().startswith(b"#!") else emulator
+        write_program_page(Path(path).name, [*runner, path], names, release, folder)

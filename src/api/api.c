@@ -27,35 +27,40 @@ int api_answer(int result)
     return result;
 }
 
-int api_begin_change(int handle, struct eventset **set)
+int api_write_lock(int handle, struct eventset **set)
 {
     library_lock();
     struct eventset *found = handle_lookup(handle);
-    int status = found ? eventset_begin_change(found) : handle_refuse();
+    int status = found ? eventset_write_lock(found) : handle_refuse();
 
     *set = status == PAPI_OK ? found : NULL;
     return status;
 }
 
-int api_end_change(struct eventset *set, int result)
+int api_write_unlock(struct eventset *set, int result)
 {
     if (set)
-        eventset_end_change(set);
+        eventset_write_unlock(set);
     return api_leave(result);
 }
 
-int api_begin_visit(int handle, struct eventset **set)
+int api_read_ref(int handle, struct eventset **set)
 {
     struct eventset *found = handle_lookup(handle);
-    int status = found ? eventset_visit(found) : handle_refuse();
+    int status = found ? eventset_read_ref(found) : handle_refuse();
 
+    /* Another thread may have destroyed the set meanwhile, and made a new one in its memory. */
+    if (status == PAPI_OK && found->handle != handle) {
+        eventset_read_unref(found);
+        status = handle_refuse();
+    }
     *set = status == PAPI_OK ? found : NULL;
     return status;
 }
 
-int api_end_visit(struct eventset *set, int result)
+int api_read_unref(struct eventset *set, int result)
 {
     if (set)
-        eventset_end_visit(set);
+        eventset_read_unref(set);
     return api_result(result);
 }

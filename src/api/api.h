@@ -26,13 +26,13 @@ int api_leave(int result);
 /* For calls to which "no" is an ordinary answer: the cause is kept, but never reported. */
 int api_answer(int result);
 
-/* Takes the lock, and begins a change of a stopped set. Whatever it returns, end the change. */
-int api_begin_change(int handle, struct eventset **set);
-int api_end_change(struct eventset *set, int result);
+/* Takes the library's lock and a stopped set's write lock. Unlock whatever it returns. */
+int api_write_lock(int handle, struct eventset **set);
+int api_write_unlock(struct eventset *set, int result);
 
-/* Takes no lock. Whatever it returns, end the visit. */
-int api_begin_visit(int handle, struct eventset **set);
-int api_end_visit(struct eventset *set, int result);
+/* Takes no lock. Whatever it returns, drop the reference. */
+int api_read_ref(int handle, struct eventset **set);
+int api_read_unref(struct eventset *set, int result);
 
 /* Destroys a stopped set, events and all. */
 void api_discard_set(int handle);

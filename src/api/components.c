@@ -7,13 +7,14 @@
 
 int PAPI_num_components(void)
 {
-    return COMPONENT_COUNT;
+    return library_count_components();
 }
 
 PAPI_component_info_t *api_get_component_info(int component)
 {
     PAPI_component_info_t *info = NULL;
 
+    library_load_component(component);
     api_enter_anytime();
     int status = component_check_index(component);
     if (status == PAPI_OK)
@@ -23,6 +24,17 @@ PAPI_component_info_t *api_get_component_info(int component)
             component_at(component)->name_pmus(info);
         catalog_count(info);
     }
+    api_leave(status);
+    return info;
+}
+
+const PAPI_component_info_t *tally_component_summary(int component)
+{
+    library_load_component(component);
+    api_enter_anytime();
+    int status = component_check_index(component);
+    const PAPI_component_info_t *info = status == PAPI_OK ? component_info(component) : NULL;
+
     api_leave(status);
     return info;
 }
@@ -38,6 +50,7 @@ static int find_exactly(const char *name)
 
 int PAPI_get_component_index(const char *name)
 {
+    library_count_components();
     api_enter_anytime();
     return api_leave(find_exactly(name));
 }
@@ -55,6 +68,7 @@ static int disable(int component)
 
 int PAPI_disable_component(int component)
 {
+    library_count_components();
     api_enter_anytime();
     return api_leave(disable(component));
 }

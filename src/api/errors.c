@@ -1,7 +1,7 @@
 #include "api/api.h"
 
 #include "base/notice.h"
-#include "setup/settings.h"
+#include "core/registry/settings.h"
 
 #include <errno.h>
 

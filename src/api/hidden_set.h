@@ -2,7 +2,9 @@
 #ifndef TALLY_API_HIDDEN_SET_H
 #define TALLY_API_HIDDEN_SET_H
 
+#include "base/soft_real.h"
 #include "core/threads.h"
+#include "platform/clock.h"
 
 enum hidden_purpose {
     FOR_NOTHING,
@@ -38,20 +40,22 @@ struct lap {
 
 int hidden_set_lap(struct lap *lap);
 
-static inline float lap_seconds(long long ns)
-{
-    return (float)((double)ns / 1e9);
-}
-
 static inline float lap_ratio(long long count, long long whole)
 {
-    return whole > 0 ? (float)((double)count / (double)whole) : 0;
+    return whole > 0 ? single_of_real(real_quotient(real_of_whole(count), real_of_whole(whole)))
+                     : 0;
 }
 
-/* Millions a second of CPU time. */
+static inline float lap_seconds(long long ns)
+{
+    return lap_ratio(ns, NS_PER_SECOND);
+}
+
+/* Millions a second of CPU time, which is thousandths a nanosecond. */
 static inline float lap_rate(const struct lap *lap)
 {
-    return 1000 * lap_ratio(lap->values[0], lap->cpu_ns);
+    return single_of_real(
+        real_product(1000, real_of_single(lap_ratio(lap->values[0], lap->cpu_ns))));
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 int api_library_init(void)
 {
+    library_load_for_init();
     library_lock();
     return api_leave(library_init());
 }

@@ -8,6 +8,7 @@ int PAPI_event_name_to_code(const char *name, int *code)
 {
     if (!name || !code)
         return api_fail(name ? NULL_ARGUMENT("code") : NULL_ARGUMENT("name"));
+    library_load_for_events(name);
     int status = api_enter();
     return api_leave(status == PAPI_OK ? event_find(name, code) : status);
 }
@@ -86,6 +87,7 @@ int api_enum_cmp_event(int *code, int modifier, int component)
 {
     if (!code)
         return api_fail(NULL_ARGUMENT("code"));
+    library_load_component(component);
     int status = api_enter();
     if (status != PAPI_OK)
         return api_leave(status);

@@ -1,11 +1,10 @@
 /* The options of the library and of its components. */
 #include "api/api.h"
 
-#include "api/private_options.h"
 #include "api/set_options.h"
 #include "api/versioned.h"
-#include "core/alarms.h"
-#include "setup/settings.h"
+#include "core/overflow/alarms.h"
+#include "core/registry/settings.h"
 
 #include <sys/time.h>
 
@@ -16,6 +15,7 @@ static int unknown_option(int option)
 
 int PAPI_set_cmp_domain(int domain, int component)
 {
+    library_load_component(component);
     int result = api_enter();
 
     if (result == PAPI_OK)
@@ -34,6 +34,7 @@ int PAPI_set_domain(int domain)
 
 int PAPI_set_cmp_granularity(int granularity, int component)
 {
+    library_load_component(component);
     int status = api_enter();
 
     if (status == PAPI_OK)
@@ -65,7 +66,7 @@ static int set_timer(PAPI_itimer_option_t *timer)
     if (timer->itimer_num < ITIMER_REAL || timer->itimer_num > ITIMER_PROF)
         return FAIL(PAPI_EINVAL, "the timer must be ITIMER_REAL, ITIMER_VIRTUAL or ITIMER_PROF");
     if (number <= 0 || number >= NSIG || number == SIGKILL || number == SIGSTOP ||
-        number == INTERRUPT_SIGNAL || number == OVERFLOW_SIGNAL)
+        number == SIGURG || number == OVERFLOW_SIGNAL)
         return FAILF(PAPI_EINVAL, "signal %d cannot serve the timer", number);
     settings.timer.itimer_num = timer->itimer_num;
     settings.timer.itimer_sig = number;
@@ -134,12 +135,7 @@ static int found(const void *record)
 
 int api_get_cmp_opt(int option, PAPI_option_t *argument, int component)
 {
-    if (option == OPTION_COMPONENT_SUMMARY && argument) {
-        api_enter_anytime();
-        int status = component_check_index(component);
-        argument->cmp_info = status == PAPI_OK ? component_info(component) : NULL;
-        return api_leave(status);
-    }
+    library_load_component(component);
     if (option != PAPI_COMPONENTINFO && option != PAPI_SHLIBINFO) {
         api_enter_anytime();
         return api_leave(component_number(option, component));

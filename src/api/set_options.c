@@ -2,8 +2,10 @@
 
 #include "api/api.h"
 #include "core/members.h"
+#include "core/registry/settings.h"
 #include "platform/tasks.h"
-#include "setup/settings.h"
+
+#include <limits.h>
 
 bool api_is_set_option(int option)
 {
@@ -80,13 +82,26 @@ static int amend(int option, const PAPI_option_t *argument, int component,
 int api_put_set_option(int option, const PAPI_option_t *argument)
 {
     struct eventset *set;
-    int status = api_begin_change(handle_in(option, argument), &set);
+    int status = api_write_lock(handle_in(option, argument), &set);
 
     if (status != PAPI_OK)
-        return api_end_change(set, status);
+        return api_write_unlock(set, status);
     struct set_options options = set->options;
     status = amend(option, argument, eventset_likely_component(set), &options);
-    return api_end_change(set, status == PAPI_OK ? members_change_options(set, options) : status);
+    return api_write_unlock(set, status == PAPI_OK ? members_change_options(set, options) : status);
+}
+
+int tally_attach_cgroup(int set, int fd)
+{
+    struct eventset *found;
+    int status = api_write_lock(set, &found);
+
+    if (status != PAPI_OK)
+        return api_write_unlock(found, status);
+    struct set_options options = found->options;
+    options.has_cgroup = fd >= 0;
+    options.cgroup_fd = fd < INT_MAX - 1 ? fd : INT_MAX - 1;
+    return api_write_unlock(found, members_change_options(found, options));
 }
 
 static int report(int option, const struct set_options *options, PAPI_option_t *argument)
@@ -122,9 +137,10 @@ static int report(int option, const struct set_options *options, PAPI_option_t *
 int api_get_set_option(int option, PAPI_option_t *argument)
 {
     struct eventset *set;
-    int status = api_begin_visit(handle_in(option, argument), &set);
+    int status = api_read_ref(handle_in(option, argument), &set);
 
-    return api_end_visit(set, status == PAPI_OK ? report(option, &set->options, argument) : status);
+    return api_read_unref(set,
+                          status == PAPI_OK ? report(option, &set->options, argument) : status);
 }
 
 int PAPI_multiplex_init(void)

@@ -1,8 +1,8 @@
 #include "api/api.h"
 
 #include "core/members.h"
+#include "core/overflow/overflow.h"
 #include "core/ownership.h"
-#include "core/sampling.h"
 
 typedef int member_change(struct eventset *set, int code);
 
@@ -32,7 +32,7 @@ int PAPI_destroy_eventset(int *set)
 
     if (!set)
         return api_fail(NULL_ARGUMENT("set"));
-    int status = api_begin_change(*set, &found);
+    int status = api_write_lock(*set, &found);
     if (status == PAPI_OK && found->entry_count)
         status =
             FAIL(PAPI_EINVAL, "the event set still has events; call PAPI_cleanup_eventset first");
@@ -40,17 +40,17 @@ int PAPI_destroy_eventset(int *set)
         ownership_destroy_set(found);
         *set = PAPI_NULL;
     }
-    return api_end_change(found, status);
+    return api_write_unlock(found, status);
 }
 
 int PAPI_cleanup_eventset(int set)
 {
     struct eventset *found;
-    int status = api_begin_change(set, &found);
+    int status = api_write_lock(set, &found);
 
     if (status == PAPI_OK)
         members_clear(found);
-    return api_end_change(found, status);
+    return api_write_unlock(found, status);
 }
 
 void api_discard_set(int handle)
@@ -62,21 +62,22 @@ void api_discard_set(int handle)
 static int change_one(int handle, member_change *change, int argument)
 {
     struct eventset *set;
-    int status = api_begin_change(handle, &set);
+    int status = api_write_lock(handle, &set);
 
-    return api_end_change(set, status == PAPI_OK ? change(set, argument) : status);
+    return api_write_unlock(set, status == PAPI_OK ? change(set, argument) : status);
 }
 
 static int change_named(int handle, member_change *change, const char *name)
 {
     struct eventset *set;
-    int code, status = api_begin_change(handle, &set);
 
+    library_load_for_events(name);
+    int code, status = api_write_lock(handle, &set);
     if (!library_level())
         status = library_check_initialized();
     if (status == PAPI_OK)
         status = name ? event_find(name, &code) : NULL_ARGUMENT("name");
-    return api_end_change(set, status == PAPI_OK ? change(set, code) : status);
+    return api_write_unlock(set, status == PAPI_OK ? change(set, code) : status);
 }
 
 static int change_many(int handle, member_change *change, const int *codes, int count)
@@ -93,8 +94,21 @@ static int change_many(int handle, member_change *change, const int *codes, int 
     return PAPI_OK;
 }
 
+int tally_keep_together(int set, const int *codes, int count)
+{
+    struct eventset *found;
+    int status = api_write_lock(set, &found);
+
+    if (status == PAPI_OK)
+        status = !codes       ? NULL_ARGUMENT("codes")
+                 : count <= 0 ? FAIL(PAPI_EINVAL, "the number of events must be positive")
+                              : members_keep_together(found, codes, count);
+    return api_write_unlock(found, status);
+}
+
 int PAPI_assign_eventset_component(int set, int component)
 {
+    library_load_component(component);
     return change_one(set, members_bind, component);
 }
 
@@ -131,19 +145,19 @@ int PAPI_remove_events(int set, int *codes, int count)
 int PAPI_get_eventset_component(int set)
 {
     struct eventset *found;
-    int status = api_begin_visit(set, &found);
+    int status = api_read_ref(set, &found);
 
     if (status == PAPI_OK)
         status = eventset_check_bound(found);
-    return api_end_visit(found, status == PAPI_OK ? found->component : status);
+    return api_read_unref(found, status == PAPI_OK ? found->component : status);
 }
 
 int PAPI_num_events(int set)
 {
     struct eventset *found;
-    int status = api_begin_visit(set, &found);
+    int status = api_read_ref(set, &found);
 
-    return api_end_visit(found, status == PAPI_OK ? found->entry_count : status);
+    return api_read_unref(found, status == PAPI_OK ? found->entry_count : status);
 }
 
 static int list_events(const struct eventset *set, int *codes, int *count)
@@ -166,16 +180,16 @@ static int list_events(const struct eventset *set, int *codes, int *count)
 int PAPI_list_events(int set, int *codes, int *count)
 {
     struct eventset *found;
-    int status = api_begin_visit(set, &found);
+    int status = api_read_ref(set, &found);
 
-    return api_end_visit(found, status == PAPI_OK ? list_events(found, codes, count) : status);
+    return api_read_unref(found, status == PAPI_OK ? list_events(found, codes, count) : status);
 }
 
 static int state_bits(const struct eventset *set)
 {
     const struct set_options *options = &set->options;
 
-    return (set->is_running ? PAPI_RUNNING : PAPI_STOPPED) | sampling_state(set) |
+    return (set->is_running ? PAPI_RUNNING : PAPI_STOPPED) | overflow_state(set) |
            (options->multiplexes ? PAPI_MULTIPLEXING : 0) |
            (options->attached_tid ? PAPI_ATTACHED : 0) | (options->has_cpu ? PAPI_CPU_ATTACHED : 0);
 }
@@ -183,11 +197,11 @@ static int state_bits(const struct eventset *set)
 int PAPI_state(int set, int *status)
 {
     struct eventset *found;
-    int result = api_begin_visit(set, &found);
+    int result = api_read_ref(set, &found);
 
     if (result == PAPI_OK && !status)
         result = NULL_ARGUMENT("status");
     if (result == PAPI_OK)
         *status = state_bits(found);
-    return api_end_visit(found, result);
+    return api_read_unref(found, result);
 }

@@ -67,8 +67,9 @@ static int check_slot(int slot)
 {
     int status = library_check_initialized();
 
-    if (status == PAPI_OK && slot != PAPI_USR1_TLS && slot != PAPI_USR2_TLS)
-        return FAIL(PAPI_EINVAL, "the tag must be PAPI_USR1_TLS or PAPI_USR2_TLS");
+    if (status == PAPI_OK && (slot < 0 || slot >= PAPI_NUM_TLS))
+        return FAIL(PAPI_EINVAL,
+                    "the tag must be PAPI_USR1_TLS, PAPI_USR2_TLS or PAPI_TLS_HIGH_LEVEL");
     return status;
 }
 
@@ -102,11 +103,15 @@ int PAPI_get_thr_specific(int tag, void **pointer)
 static pthread_mutex_t user_locks[PAPI_NUM_LOCK] = {PTHREAD_MUTEX_INITIALIZER,
                                                     PTHREAD_MUTEX_INITIALIZER};
 
+static THREAD_LOCAL volatile bool holds[PAPI_NUM_LOCK];
+
 /* The thread that held one did not come along. */
 static void reset_user_locks(void)
 {
-    for (int i = 0; i < PAPI_NUM_LOCK; i++)
+    for (int i = 0; i < PAPI_NUM_LOCK; i++) {
         pthread_mutex_init(&user_locks[i], NULL);
+        holds[i] = false;
+    }
 }
 
 __attribute__((constructor)) static void reset_user_locks_on_fork(void)
@@ -114,20 +119,32 @@ __attribute__((constructor)) static void reset_user_locks_on_fork(void)
     pthread_atfork(NULL, NULL, reset_user_locks);
 }
 
-static int use_lock(int lock, int (*operation)(pthread_mutex_t *))
+static int check_lock(int lock)
 {
-    if (lock < 0 || lock >= PAPI_NUM_LOCK)
-        return api_fail(FAIL(PAPI_EINVAL, "the lock must be PAPI_USR1_LOCK or PAPI_USR2_LOCK"));
-    operation(&user_locks[lock]);
-    return PAPI_OK;
+    return lock >= 0 && lock < PAPI_NUM_LOCK
+               ? PAPI_OK
+               : api_fail(FAIL(PAPI_EINVAL, "the lock must be PAPI_USR1_LOCK or PAPI_USR2_LOCK"));
 }
 
+/* PAPI's locks do nothing before PAPI_thread_init, so a program may take one twice until then. */
 int PAPI_lock(int lock)
 {
-    return use_lock(lock, pthread_mutex_lock);
+    int status = check_lock(lock);
+
+    if (status == PAPI_OK && (!holds[lock] || threads_have_ids())) {
+        holds[lock] = true;
+        pthread_mutex_lock(&user_locks[lock]);
+    }
+    return status;
 }
 
 int PAPI_unlock(int lock)
 {
-    return use_lock(lock, pthread_mutex_unlock);
+    int status = check_lock(lock);
+
+    if (status == PAPI_OK && (holds[lock] || threads_have_ids())) {
+        pthread_mutex_unlock(&user_locks[lock]);
+        holds[lock] = false;
+    }
+    return status;
 }

@@ -1,6 +1,6 @@
 /*
  * The calls that differ between versions of the interface, in the form that papi.h declares. Their
- * exported names are in src/abi, which translates for each caller.
+ * exported names are in src/api/compat, which translates for each caller.
  */
 #ifndef TALLY_API_VERSIONED_H
 #define TALLY_API_VERSIONED_H

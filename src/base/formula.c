@@ -1,27 +1,12 @@
 #include "base/formula.h"
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/soft_real.h"
 
+#include <limits.h>
 #include <math.h>
 #include <papi.h>
-#include <stdio.h>
 #include <string.h>
-
-#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-#define DIGITS "0123456789"
-
-struct parser {
-    const char *at;
-    formula_namer *namer;
-    void *context;
-    struct formula *formula;
-};
-
-static bool is_among(char letter, const char *letters)
-{
-    return letter && strchr(letters, letter);
-}
 
 int formula_append(struct formula *formula, struct formula_step step)
 {
@@ -32,103 +17,43 @@ int formula_append(struct formula *formula, struct formula_step step)
     return PAPI_OK;
 }
 
-static char peek(struct parser *parser)
+int formula_operand_start(const struct formula *formula, int end)
 {
-    parser->at += strspn(parser->at, BLANKS);
-    return *parser->at;
+    for (int missing = 1; missing > 0 && end > 0;)
+        missing += formula_arity(formula->steps[--end].kind) - 1;
+    return end;
 }
 
-static int expected(const struct parser *parser, const char *what)
+static double compare(char kind, double left, double right)
 {
-    if (!*parser->at)
-        return FAILF(PAPI_EINVAL, "the formula ends where %s should follow", what);
-    return FAILF(PAPI_EINVAL, "the formula has \"%.20s\" where %s should be", parser->at, what);
+    bool is_less = real_is_less(left, right), is_greater = real_is_less(right, left);
+
+    if (real_is_nan(left) || real_is_nan(right))
+        return NAN;
+    if (kind == STEP_MIN || kind == STEP_MAX)
+        return is_less == (kind == STEP_MIN) ? left : right;
+    return real_of_whole(kind == '<'             ? is_less
+                         : kind == '>'           ? is_greater
+                         : kind == STEP_AT_MOST  ? !is_greater
+                         : kind == STEP_AT_LEAST ? !is_less
+                                                 : (is_less || is_greater) == (kind == '!'));
 }
 
-static int parse_operand(struct parser *parser)
+/* The value that is not chosen may have divided by zero. */
+static double choose(double condition, double if_true, double if_false)
 {
-    struct formula_step step = {.kind = STEP_NUMBER};
-    bool is_braced = peek(parser) == '{';
-    const char *name = parser->at + is_braced;
-
-    if (is_among(*parser->at, DIGITS ".")) {
-        step.number = text_to_double(name, &parser->at);
-        return parser->at == name || !isfinite(step.number) ? expected(parser, "a number")
-                                                            : formula_append(parser->formula, step);
-    }
-    size_t length = is_braced ? strcspn(name, "}") : strspn(name, LETTERS DIGITS "_.:");
-    if (is_braced ? !name[length] : !is_among(*name, LETTERS))
-        return expected(parser, "a term or a number");
-    parser->at = name + length + is_braced;
-    step = (struct formula_step){.kind = STEP_TERM,
-                                 .term = parser->namer(name, length, parser->context)};
-    return step.term < 0 ? step.term : formula_append(parser->formula, step);
-}
-
-static int parse_level(struct parser *parser, const char *operators, int depth);
-
-static int parse_factor(struct parser *parser, int depth)
-{
-    if (peek(parser) != '(')
-        return parse_operand(parser);
-    if (depth == MAX_FORMULA_NESTING)
-        return FAILF(PAPI_ECOUNT, "brackets may nest at most %d deep", MAX_FORMULA_NESTING);
-    parser->at++;
-    int status = parse_level(parser, "+-", depth + 1);
-    if (status == PAPI_OK && peek(parser) != ')')
-        return expected(parser, "a closing bracket");
-    parser->at += status == PAPI_OK;
-    return status;
-}
-
-static int parse_level(struct parser *parser, const char *operators, int depth)
-{
-    for (char pending = 0;; pending = *parser->at++) {
-        int status =
-            *operators == '+' ? parse_level(parser, "*/", depth) : parse_factor(parser, depth);
-        if (status == PAPI_OK && pending)
-            status = formula_append(parser->formula, (struct formula_step){.kind = pending});
-        if (status != PAPI_OK || !is_among(peek(parser), operators))
-            return status;
-    }
-}
-
-int formula_parse_infix(const char *text, formula_namer *namer, void *context,
-                        struct formula *formula)
-{
-    struct parser parser = {text, namer, context, formula};
-
-    formula->length = 0;
-    int status = parse_level(&parser, "+-", 0);
-    return status == PAPI_OK && peek(&parser) ? expected(&parser, "an operator") : status;
-}
-
-int formula_parse_postfix(const char *text, formula_namer *namer, void *context,
-                          struct formula *formula)
-{
-    struct parser parser = {text, namer, context, formula};
-    int status = PAPI_OK, height = 0;
-
-    formula->length = 0;
-    while (status == PAPI_OK && *(parser.at += strspn(parser.at, "|" BLANKS))) {
-        bool is_operator = is_among(*parser.at, "+-*/");
-        if (is_operator && height < 2)
-            return expected(&parser, "a second operand");
-        height += is_operator ? -1 : 1;
-        status = is_operator ? formula_append(formula, (struct formula_step){.kind = *parser.at++})
-                             : parse_operand(&parser);
-    }
-    return status == PAPI_OK && height != 1 ? expected(&parser, height ? "an operator" : "a term")
-                                            : status;
+    return real_is_nan(condition)                                     ? condition
+           : real_is_less(0, condition) || real_is_less(condition, 0) ? if_true
+                                                                      : if_false;
 }
 
 static double apply(char kind, double left, double right)
 {
-    return kind == '+'   ? left + right
-           : kind == '-' ? left - right
-           : kind == '*' ? left * right
-           : right != 0  ? left / right
-                         : NAN;
+    return kind == '+'   ? real_sum(left, right)
+           : kind == '-' ? real_difference(left, right)
+           : kind == '*' ? real_product(left, right)
+           : kind == '/' ? real_quotient(left, right)
+                         : compare(kind, left, right);
 }
 
 double formula_evaluate(const struct formula *formula, const double *terms)
@@ -140,6 +65,9 @@ double formula_evaluate(const struct formula *formula, const double *terms)
          step++) {
         if (step->kind == STEP_TERM || step->kind == STEP_NUMBER) {
             stack[height++] = step->kind == STEP_TERM ? terms[step->term] : step->number;
+        } else if (step->kind == STEP_CHOICE && height > 2) {
+            height -= 2;
+            stack[height - 1] = choose(stack[height - 1], stack[height], stack[height + 1]);
         } else if (height > 1) {
             height--;
             stack[height - 1] = apply(step->kind, stack[height - 1], stack[height]);
@@ -160,7 +88,7 @@ static bool is_linear(const struct formula *formula)
             has_term[height++] = step->kind == STEP_TERM;
             continue;
         }
-        if (height < 2)
+        if (height < 2 || !strchr("+-*/", step->kind))
             return false;
         bool right = has_term[--height], *left = &has_term[height - 1];
         if (right && (step->kind == '/' || (step->kind == '*' && *left)))
@@ -170,36 +98,25 @@ static bool is_linear(const struct formula *formula)
     return true;
 }
 
+static bool is_whole(double real, long long whole)
+{
+    return bits_of_real(real_sum(real, 0)) == bits_of_real(real_of_whole(whole));
+}
+
 bool formula_is_weighted_sum(const struct formula *formula, int term_count, int *weights)
 {
     double terms[MAX_FORMULA_STEPS] = {0};
 
-    if (!is_linear(formula) || formula_evaluate(formula, terms) != 0)
+    if (!is_linear(formula) || !is_whole(formula_evaluate(formula, terms), 0))
         return false;
     for (int i = 0; i < term_count; i++) {
         terms[i] = 1;
         double weight = formula_evaluate(formula, terms);
         terms[i] = 0;
-        if (!(weight > INT_MIN && weight < INT_MAX) || weight != (int)weight)
+        long long whole = whole_part(weight);
+        if (whole <= INT_MIN || whole >= INT_MAX || !is_whole(weight, whole))
             return false;
-        weights[i] = (int)weight;
+        weights[i] = (int)whole;
     }
     return true;
-}
-
-void formula_print_postfix(const struct formula *formula, char *text, size_t size)
-{
-    locale_t own = uselocale(text_plain_locale());
-    size_t length = 0;
-
-    *text = '\0';
-    for (const struct formula_step *step = formula->steps;
-         step < formula->steps + formula->length && length < size; step++)
-        if (step->kind == STEP_NUMBER)
-            length += (size_t)snprintf(text + length, size - length, "%.15g|", step->number);
-        else if (step->kind == STEP_TERM)
-            length += (size_t)snprintf(text + length, size - length, "N%d|", step->term);
-        else
-            length += (size_t)snprintf(text + length, size - length, "%c|", step->kind);
-    uselocale(own);
 }

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int lower(char letter)
+static bool is_same_letter(char left, char right)
 {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
+    return left == right ||
+           ((left ^ right) == ('a' ^ 'A') && text_lower(left) == text_lower(right));
 }
 
 void text_copy(char *to, size_t size, const char *from)
@@ -26,8 +27,9 @@ bool text_append(char *to, size_t size, const char *from)
 
 char *text_trim(char *text)
 {
-    text += strspn(text, BLANKS);
-    for (size_t length = strlen(text); length && strchr(BLANKS, text[length - 1]); length--)
+    while (text_is_blank(*text))
+        text++;
+    for (size_t length = strlen(text); length && text_is_blank(text[length - 1]); length--)
         text[length - 1] = '\0';
     return text;
 }
@@ -37,7 +39,7 @@ char *text_drop_blanks(char *text)
     char *to = text;
 
     for (const char *from = text; *from; from++)
-        if (!strchr(BLANKS, *from))
+        if (!text_is_blank(*from))
             *to++ = *from;
     *to = '\0';
     return text;
@@ -45,9 +47,9 @@ char *text_drop_blanks(char *text)
 
 int text_compare(const char *left, const char *right)
 {
-    for (; *left && lower(*left) == lower(*right); left++)
+    for (; *left && is_same_letter(*left, *right); left++)
         right++;
-    return lower(*left) - lower(*right);
+    return text_lower(*left) - text_lower(*right);
 }
 
 int text_compare_unspaced(const char *left, const char *right, bool ignores_case)
@@ -55,7 +57,7 @@ int text_compare_unspaced(const char *left, const char *right, bool ignores_case
     for (;; left++, right++) {
         left += strspn(left, BLANKS);
         right += strspn(right, BLANKS);
-        int order = ignores_case ? lower(*left) - lower(*right) : *left - *right;
+        int order = ignores_case ? text_lower(*left) - text_lower(*right) : *left - *right;
         if (order || !*left)
             return order;
     }
@@ -64,7 +66,7 @@ int text_compare_unspaced(const char *left, const char *right, bool ignores_case
 const char *text_after(const char *text, const char *prefix)
 {
     for (; *prefix; prefix++, text++)
-        if (lower(*text) != lower(*prefix))
+        if (!is_same_letter(*text, *prefix))
             return NULL;
     return text;
 }
@@ -72,7 +74,7 @@ const char *text_after(const char *text, const char *prefix)
 void text_change_case(char *text, bool to_upper)
 {
     for (; *text; text++) {
-        int letter = lower(*text);
+        int letter = text_lower(*text);
         *text = (char)(to_upper && letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
     }
 }
@@ -97,6 +99,21 @@ uint64_t text_to_count(const char **text)
     return count;
 }
 
+uint64_t text_to_number(const char **text)
+{
+    const char *digits = text_after(*text, "0x");
+    uint64_t number = 0;
+
+    if (!digits)
+        return text_to_count(text);
+    for (*text = digits;; ++*text) {
+        int letter = text_lower(**text);
+        if ((letter < '0' || letter > '9') && (letter < 'a' || letter > 'f'))
+            return number;
+        number = number * 16 + (uint64_t)(letter <= '9' ? letter - '0' : letter - 'a' + 10);
+    }
+}
+
 /* glibc hands out one constant object for this, so there is nothing to free. */
 locale_t text_plain_locale(void)
 {
@@ -108,11 +125,28 @@ double text_to_double(const char *text, const char **end)
     return strtod_l(text, (char **)end, text_plain_locale());
 }
 
+bool text_is_path(const char *name, size_t length)
+{
+    const size_t suffix = strlen(".txt");
+
+    return name[strspn(name, ".")] == '/' ||
+           (length > suffix && text_after(name + length - suffix, ".txt") &&
+            !memchr(name, ':', length));
+}
+
 char *text_next_event(char **list)
 {
     char *name = *list + strspn(*list, EVENT_SEPARATORS), *from = name, *to = name;
     bool is_inside_slashes = false;
+    size_t length = strcspn(name, ",;\n"), trimmed = length;
 
+    while (trimmed && strchr(EVENT_SEPARATORS, name[trimmed - 1]))
+        trimmed--;
+    if (text_is_path(name, trimmed)) {
+        *list = name + length + (name[length] != '\0');
+        name[trimmed] = '\0';
+        return name;
+    }
     for (; *from && !strchr(is_inside_slashes ? "\n" : ",;\n", *from); from++) {
         is_inside_slashes ^= *from == '/';
         if (!strchr("\"'" BLANKS, *from))
@@ -127,7 +161,10 @@ const char *environment_text(const char *name, char *buffer, size_t size)
 {
     const char *value = getenv(name);
 
-    text_copy(buffer, size, value ? value + strspn(value, BLANKS) : "");
+    *buffer = '\0';
+    if (!value)
+        return NULL;
+    text_copy(buffer, size, value + strspn(value, BLANKS));
     return *text_trim(buffer) ? buffer : NULL;
 }
 

@@ -1,4 +1,4 @@
-/* Opens, closes and toggles a set's groups. Unless said otherwise, these need a change. */
+/* Opens, closes and toggles a set's groups. Unless said otherwise, these need the write lock. */
 #ifndef TALLY_CORE_GROUPS_H
 #define TALLY_CORE_GROUPS_H
 
@@ -17,19 +17,22 @@ int groups_take_entry(struct eventset *set);
  */
 int groups_restore(struct eventset *set, int status);
 
+/* Chooses the set's signals anew, and opens it anew only if its counters send one. */
+int groups_renew_signals(struct eventset *set);
+
 void groups_close(struct eventset *set);
 
 /* Closes them in a forked child, without disturbing the parent. */
 void groups_abandon(struct eventset *set);
 
-/* These need a claim, and do nothing if the groups are in that state already. */
+/* These need the run lock, and do nothing if the groups are in that state already. */
 int groups_enable(struct eventset *set);
 void groups_disable(struct eventset *set);
 
-/* Before a start. Needs a claim. */
+/* Before a start. Needs the run lock. */
 void groups_recover(struct eventset *set);
 
-/* Gives the counters to the next group, in a set that rotates. Needs a claim. */
+/* Gives the counters to the next group, in a set that rotates. Needs the run lock. */
 void groups_rotate(struct eventset *set);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <limits.h>
 #include <papi.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -9,7 +10,7 @@
 BULKY struct handle_table handle_table;
 
 static bool is_prepared;
-static int lowest_free;
+static int next_handle, sets_in_use;
 
 int handle_refuse(void)
 {
@@ -29,19 +30,25 @@ void handles_prepare(void)
 
 int handle_assign(struct eventset *set)
 {
-    while (lowest_free < MAX_EVENT_SETS && handle_table.sets[lowest_free])
-        lowest_free++;
-    if (lowest_free == MAX_EVENT_SETS)
+    int handle;
+
+    if (sets_in_use == MAX_EVENT_SETS)
         return FAILF(PAPI_ECOUNT, "there are %d event sets already; destroy some", MAX_EVENT_SETS);
-    handle_table.sets[lowest_free] = set;
-    return lowest_free++;
+    do {
+        handle = next_handle;
+        next_handle = handle < INT_MAX ? handle + 1 : 0;
+    } while (*handle_slot(handle));
+    sets_in_use++;
+    set->handle = handle;
+    *handle_slot(handle) = set;
+    return handle;
 }
 
-void handle_free(int handle)
+void handle_free(struct eventset *set)
 {
-    handle_table.sets[handle] = NULL;
-    if (handle < lowest_free)
-        lowest_free = handle;
+    *handle_slot(set->handle) = NULL;
+    set->handle = PAPI_NULL;
+    sets_in_use--;
 }
 
 bool handles_were_wiped(void)

@@ -2,15 +2,21 @@
 
 #include "core/handles.h"
 #include "core/ownership.h"
+#include "core/registry/components.h"
 #include "core/threads.h"
 #include "events/natives.h"
+#include "events/site_tables.h"
 #include "events/user_events.h"
+#include "platform/files.h"
 #include "platform/process.h"
 #include "platform/topology.h"
-#include "setup/components.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int saved_errno, saved_cancel_state;
@@ -19,11 +25,25 @@ static atomic_bool is_initialized;
 /* The lock nests, since a signal handler may fork, and a thread-id callback may call back. */
 static THREAD_LOCAL int lock_depth;
 
+/* Loads under way: by all threads, and by this one. */
+static atomic_int loads;
+static THREAD_LOCAL int own_loads;
+
 static void drop_parents_state(void)
 {
+    loads = own_loads;
     handles_prepare();
     ownership_forget_parents_sets();
     threads_forget_others();
+}
+
+static void begin_holding(int caller_errno)
+{
+    saved_errno = caller_errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved_cancel_state);
+    /* A fork that ran no handlers, such as _Fork or a bare clone. */
+    if (handles_were_wiped())
+        drop_parents_state();
 }
 
 void library_lock(void)
@@ -33,11 +53,16 @@ void library_lock(void)
     if (lock_depth++ > 0)
         return;
     pthread_mutex_lock(&mutex);
-    saved_errno = caller_errno;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved_cancel_state);
-    /* A fork that ran no handlers, such as _Fork or a bare clone. */
-    if (handles_were_wiped())
-        drop_parents_state();
+    begin_holding(caller_errno);
+}
+
+bool library_try_lock(void)
+{
+    if (!lock_depth && pthread_mutex_trylock(&mutex) != 0)
+        return false;
+    if (lock_depth++ == 0)
+        begin_holding(errno);
+    return true;
 }
 
 void library_unlock(void)
@@ -53,6 +78,22 @@ void library_unlock(void)
     errno = caller_errno;
 }
 
+/*
+ * A child that is forked in the middle of a load inherits the dynamic loader's lock, held. But the
+ * load may itself be waiting for a constructor that forks, so the wait has an end.
+ */
+static void prepare_fork(void)
+{
+    enum { NAPS = 2000, NAP_NS = 1000000 };
+
+    library_lock();
+    for (int nap = 0; nap < NAPS && lock_depth == 1 && loads != own_loads; nap++) {
+        library_unlock();
+        arch_syscall(SYS_nanosleep, (long)&(syscall_timespec){.tv_nsec = NAP_NS}, 0, 0);
+        library_lock();
+    }
+}
+
 static void enter_child(void)
 {
     /* Inside another call the lists may be half changed. The next call then finds the wiped table.
@@ -65,7 +106,80 @@ static void enter_child(void)
 /* At load time, because calls before the first init take the lock too. */
 __attribute__((constructor)) static void watch_for_forks(void)
 {
-    pthread_atfork(library_lock, library_unlock, enter_child);
+    pthread_atfork(prepare_fork, library_unlock, enter_child);
+}
+
+/* Runs `load` without the lock, which keeps it only from beginning while a fork is under way. */
+static void run_load(void (*load)(int index, const char *names), int index, const char *names)
+{
+    int caller_errno = errno, cancel_state;
+
+    if (lock_depth)
+        return;
+    library_lock();
+    loads++;
+    own_loads++;
+    library_unlock();
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    load(index, names);
+    own_loads--;
+    loads--;
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = caller_errno;
+}
+
+void library_load_component(int index)
+{
+    run_load(components_load, index, NULL);
+}
+
+/* Only a name with a colon can mention a component. */
+void library_load_for_events(const char *names)
+{
+    if (names && strchr(names, ':'))
+        run_load(components_load, NO_COMPONENT, names);
+}
+
+int library_count_components(void)
+{
+    /* No component has that index, so this finds the plug-ins and loads none. */
+    run_load(components_load, MAX_COMPONENTS, NULL);
+    return BUILT_COMPONENT_COUNT + plugins_count();
+}
+
+static bool load_for_line(char *line, void *unused)
+{
+    (void)unused;
+    if (strstr(line, ":::"))
+        library_load_for_events(line);
+    return true;
+}
+
+/* A file's definitions may name any component, and are resolved under the lock. A pipe can be read
+ * only once, so it cannot name a GPU's events. */
+void library_load_for_init(void)
+{
+    if (!user_events_are_named())
+        return;
+    library_load_component(ANY_COMPONENT);
+    const int callers_errno = errno;
+    const char *path = secure_getenv("PAPI_USER_EVENTS_FILE");
+    struct stat file;
+    if (path && stat(path, &file) == 0 && S_ISREG(file.st_mode))
+        file_visit_lines(path, load_for_line, NULL);
+    errno = callers_errno;
+}
+
+static void load_topology(int index, const char *names)
+{
+    (void)index;
+    (void)names;
+    topology_load();
+}
+
+void library_load_topology(void)
+{
+    run_load(load_topology, NO_COMPONENT, NULL);
 }
 
 int library_level(void)
@@ -88,6 +202,8 @@ int library_init(void)
     if (status == PAPI_OK)
         status = thread_register();
     if (status == PAPI_OK && !is_initialized)
+        status = secure_getenv("TALLY_DATA_PATH") ? site_tables_load() : PAPI_OK;
+    if (status == PAPI_OK && !is_initialized)
         status = user_events_load();
     if (status == PAPI_OK)
         is_initialized = true;
@@ -104,7 +220,7 @@ void library_shutdown(void)
     threads_unregister_all();
     user_events_forget();
     natives_forget();
+    site_tables_forget();
     components_forget();
-    topology_release();
     process_release();
 }

@@ -2,7 +2,7 @@
 
 #include "base/notice.h"
 #include "core/groups.h"
-#include "core/sampling.h"
+#include "core/overflow/overflow.h"
 #include "core/scope.h"
 
 #include <stdlib.h>
@@ -88,21 +88,60 @@ int members_add(struct eventset *set, int code)
     return FAILF(status, "%s: %s", event_name(code), error_noted());
 }
 
+static int refuse_outsider(int code)
+{
+    int status = event_check_code(code);
+
+    return status != PAPI_OK ? status
+                             : FAILF(PAPI_EINVAL, "%s is not in the set", event_name(code));
+}
+
 int members_remove(struct eventset *set, int code)
 {
     int position = members_find(set, code);
 
-    if (position < 0) {
-        int status = event_check_code(code);
-        return status != PAPI_OK ? status
-                                 : FAILF(PAPI_EINVAL, "%s is not in the set", event_name(code));
-    }
-    /* The next start opens what remains. */
+    if (position < 0)
+        return refuse_outsider(code);
     groups_close(set);
     set->entry_count--;
     memmove(&set->entries[position], &set->entries[position + 1],
             (size_t)(set->entry_count - position) * sizeof *set->entries);
+    /* The next start opens what remains, but that is too late for children born before it. */
+    if (set->options.inherits && set->entry_count)
+        groups_open(set);
+    set->family.was_let_go &= set->entry_count > 0;
     return PAPI_OK;
+}
+
+int members_keep_together(struct eventset *set, const int *codes, int count)
+{
+    const int size = set->entry_count;
+    int before[size + 1], bundle = 0;
+    bool has_changed = false;
+
+    for (int i = 0; i < count; i++)
+        if (members_find(set, codes[i]) < 0)
+            return refuse_outsider(codes[i]);
+    for (int i = 0; i < size; i++)
+        before[i] = set->entries[i].bundle;
+    for (int i = 0; i < count; i++) {
+        struct entry *entry = &set->entries[members_find(set, codes[i])];
+        int old = entry->bundle;
+        bundle = bundle ? bundle : old ? old : codes[i];
+        for (struct entry *other = set->entries; other < set->entries + set->entry_count; other++)
+            if (other == entry || (old && other->bundle == old))
+                other->bundle = bundle;
+        has_changed |= old != bundle;
+    }
+    if (!has_changed || !set->options.multiplexes)
+        return PAPI_OK;
+    groups_close(set);
+    int status = groups_open(set);
+    if (status == PAPI_OK)
+        return PAPI_OK;
+    for (int i = 0; i < size; i++)
+        set->entries[i].bundle = before[i];
+    return groups_restore(set, status);
 }
 
 void members_clear(struct eventset *set)
@@ -114,6 +153,7 @@ void members_clear(struct eventset *set)
     set->component = UNBOUND;
     set->options = (struct set_options){0};
     set->overflow_handler = NULL;
+    set->family.was_let_go = false;
 }
 
 int members_change_options(struct eventset *set, struct set_options options)
@@ -123,7 +163,7 @@ int members_change_options(struct eventset *set, struct set_options options)
 
     if (status != PAPI_OK)
         return status;
-    if (sampling_state(set) && !scope_is_caller(&options))
+    if (overflow_state(set) && !scope_is_caller(&options))
         return FAIL(PAPI_EINVAL, "a set that is sampled can count only the calling thread");
     groups_close(set);
     set->options = options;

@@ -1,4 +1,5 @@
-/* Which events a set holds. All but members_find are called during a change of a stopped set. */
+/* Which events a set holds. All but members_find are called under the write lock of a stopped set.
+ */
 #ifndef TALLY_CORE_MEMBERS_H
 #define TALLY_CORE_MEMBERS_H
 
@@ -12,6 +13,7 @@ int members_add(struct eventset *set, int code);
 int members_remove(struct eventset *set, int code);
 
 /* Leaves the set as it was created. */
+int members_keep_together(struct eventset *set, const int *codes, int count);
 void members_clear(struct eventset *set);
 
 /* Reopens the set with other options, or fails and keeps the old ones. */

@@ -5,6 +5,7 @@
 #include "core/handles.h"
 #include "core/members.h"
 #include "core/parking.h"
+#include "core/read/quick.h"
 
 #include <stdlib.h>
 
@@ -14,23 +15,23 @@ static int orphan_count;
 /* Never given back to malloc, since a call with a stale handle may still be looking at one. */
 static struct set_list spares = TAILQ_HEAD_INITIALIZER(spares);
 
-static void join_keeper(struct eventset *set, struct thread *keeper)
+static void join_creator(struct eventset *set, struct thread *creator)
 {
-    set->keeper = keeper;
-    TAILQ_INSERT_TAIL(keeper ? &keeper->kept : &orphans, set, kept_link);
-    orphan_count += !keeper;
+    set->creator = creator;
+    TAILQ_INSERT_TAIL(creator ? &creator->created : &orphans, set, created_link);
+    orphan_count += !creator;
 }
 
-static void leave_keeper(struct eventset *set)
+static void leave_creator(struct eventset *set)
 {
-    TAILQ_REMOVE(set->keeper ? &set->keeper->kept : &orphans, set, kept_link);
-    orphan_count -= !set->keeper;
+    TAILQ_REMOVE(set->creator ? &set->creator->created : &orphans, set, created_link);
+    orphan_count -= !set->creator;
 }
 
-static void hand_over(struct eventset *set, struct thread *keeper)
+static void hand_over(struct eventset *set, struct thread *creator)
 {
-    leave_keeper(set);
-    join_keeper(set, keeper);
+    leave_creator(set);
+    join_creator(set, creator);
 }
 
 int ownership_create_set(void)
@@ -45,30 +46,28 @@ int ownership_create_set(void)
             return FAIL_NO_MEMORY();
         fresh->handle = PAPI_NULL;
         fresh->component = UNBOUND;
-        TAILQ_INSERT_HEAD(&spares, fresh, kept_link);
+        TAILQ_INSERT_HEAD(&spares, fresh, created_link);
     }
     struct eventset *set = TAILQ_FIRST(&spares);
+    set->run_lock = 0;
     int handle = handle_assign(set);
     if (handle < 0)
         return handle;
-    TAILQ_REMOVE(&spares, set, kept_link);
-    join_keeper(set, this_thread);
-    set->claim = 0;
-    set->handle = handle;
+    TAILQ_REMOVE(&spares, set, created_link);
+    join_creator(set, this_thread);
     return handle;
 }
 
 static void withdraw(struct eventset *set)
 {
-    handle_free(set->handle);
-    set->handle = PAPI_NULL;
-    leave_keeper(set);
+    handle_free(set);
+    leave_creator(set);
 }
 
 static void recycle(struct eventset *set)
 {
     members_clear(set);
-    TAILQ_INSERT_HEAD(&spares, set, kept_link);
+    TAILQ_INSERT_HEAD(&spares, set, created_link);
 }
 
 void ownership_destroy_set(struct eventset *set)
@@ -85,29 +84,29 @@ void ownership_set_owner(struct eventset *set, struct thread *thread)
     if (!thread)
         return;
     TAILQ_INSERT_TAIL(&thread->opened, set, opened_link);
-    if (!set->keeper)
+    if (!set->creator)
         hand_over(set, thread);
 }
 
 static void destroy_or_retire(struct eventset *set)
 {
-    bool is_running = eventset_seize(set);
+    bool is_running = eventset_force_write_lock(set);
 
     if (is_running)
         counting_abort(set);
     if (is_running && set->owner && set->owner != this_thread) {
         withdraw(set);
-        TAILQ_INSERT_TAIL(&set->owner->retired, set, kept_link);
+        TAILQ_INSERT_TAIL(&set->owner->retired, set, created_link);
     } else {
         ownership_destroy_set(set);
     }
-    eventset_end_change(set);
+    eventset_write_unlock(set);
 }
 
 void ownership_free_retired_sets(struct thread *thread)
 {
     for (struct eventset *set; (set = TAILQ_FIRST(&thread->retired));) {
-        TAILQ_REMOVE(&thread->retired, set, kept_link);
+        TAILQ_REMOVE(&thread->retired, set, created_link);
         recycle(set);
     }
 }
@@ -120,12 +119,12 @@ void ownership_release_thread(struct thread *thread)
     if (thread->hidden.purpose && (set = handle_lookup(thread->hidden.handle)))
         destroy_or_retire(set);
     while ((set = TAILQ_FIRST(&thread->opened))) {
-        if (eventset_seize(set))
+        if (eventset_force_write_lock(set))
             counting_finish(set);
         groups_close(set);
-        eventset_end_change(set);
+        eventset_write_unlock(set);
     }
-    while ((set = TAILQ_FIRST(&thread->kept)))
+    while ((set = TAILQ_FIRST(&thread->created)))
         hand_over(set, set->owner);
     while (orphan_count > MAX_ORPHANS)
         destroy_or_retire(TAILQ_FIRST(&orphans));
@@ -138,8 +137,8 @@ static void for_each_set(void (*dispose)(struct eventset *))
     while (!TAILQ_EMPTY(&orphans))
         dispose(TAILQ_FIRST(&orphans));
     TAILQ_FOREACH(thread, &all_threads, link)
-        while (!TAILQ_EMPTY(&thread->kept))
-            dispose(TAILQ_FIRST(&thread->kept));
+        while (!TAILQ_EMPTY(&thread->created))
+            dispose(TAILQ_FIRST(&thread->created));
 }
 
 void ownership_free_all_sets(void)
@@ -150,10 +149,10 @@ void ownership_free_all_sets(void)
 /* Whichever threads were using the set did not come along. */
 static void abandon(struct eventset *set)
 {
-    set->claim = 0;
-    set->visitors = 0;
+    set->run_lock = 0;
+    set->read_refs = 0;
     set->is_running = set->holds_veto = false;
-    set->page_reader = set->direct_reader = NULL;
+    quick_forbid(set);
     groups_abandon(set);
 }
 
@@ -171,7 +170,7 @@ void ownership_forget_parents_sets(void)
     parking_vetoes = 0;
     for_each_set(abandon_and_destroy);
     TAILQ_FOREACH(thread, &all_threads, link) {
-        TAILQ_FOREACH(set, &thread->retired, kept_link)
+        TAILQ_FOREACH(set, &thread->retired, created_link)
             abandon(set);
         ownership_free_retired_sets(thread);
     }

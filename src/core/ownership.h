@@ -1,8 +1,8 @@
 /*
  * How event sets come and go with their threads. The caller holds the library's lock.
  *
- * A set's keeper is the thread that created it, and its owner the one for which its groups are
- * open. When the owner exits, the set is stopped and closed. When the keeper exits, the set stays
+ * A set's creator is the thread that created it, and its owner the one for which its groups are
+ * open. When the owner exits, the set is stopped and closed. When the creator exits, the set stays
  * as an orphan, so that its totals can be read after a join.
  */
 #ifndef TALLY_CORE_OWNERSHIP_H
@@ -16,7 +16,7 @@ enum { MAX_ORPHANS = 4096 };
 /* Returns the new set's handle. */
 int ownership_create_set(void);
 
-/* These two are called during a change. The thread may be NULL. */
+/* These two are called under the write lock. The thread may be NULL. */
 void ownership_destroy_set(struct eventset *set);
 void ownership_set_owner(struct eventset *set, struct thread *thread);
 

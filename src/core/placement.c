@@ -1,110 +1,168 @@
 #include "core/placement.h"
 
-#include "component/spread.h"
-#include "core/sampling.h"
+#include "core/overflow/counters.h"
+#include "core/overflow/overflow.h"
+#include "core/registry/summed_group.h"
 #include "core/scope.h"
 
 #include <stdlib.h>
 
+static int make_room_for_member(struct group *group)
+{
+    const struct native **members =
+        realloc(group->members, (size_t)(group->size + 1) * sizeof(const struct native *));
+
+    if (!members)
+        return FAIL_NO_MEMORY();
+    group->members = members;
+    return PAPI_OK;
+}
+
 static struct place append_member(struct eventset *set, int index, const struct native *native)
 {
     struct group *group = &set->groups[index];
-    struct counters *counters = group->counters;
-    perf_page *page =
-        counters->ops->user_page ? counters->ops->user_page(counters, group->size) : NULL;
 
-    group->has_pages = page && !set->rotates && (group->has_pages || group->size == 0);
-    group->pages[group->size] = page;
     group->members[group->size] = native;
-    group->last = group->size;
     for (int later = index + 1; later < set->group_count; later++)
         set->groups[later].first++;
     set->member_count++;
     return (struct place){(uint16_t)index, (uint16_t)group->size++};
 }
 
-static int open_group(struct eventset *set, int component, const struct request *request)
+/* One native event on one kind of core, which is to be placed. */
+struct wish {
+    const struct native *native;
+    struct tally_request request;
+    int core_type;
+    bool is_copy;
+    int bundle; /* 0 if it may take its turns apart from all else */
+};
+
+static int open_group(struct eventset *set, const struct wish *wish)
 {
+    int component = wish->native->component;
     struct group *groups = realloc(set->groups, (size_t)(set->group_count + 1) * sizeof *groups);
-    struct counters *counters;
 
     if (!groups)
         return FAIL_NO_MEMORY();
     set->groups = groups;
-    struct targets targets = {set->targets.each,
-                              component_at(component)->ignores_targets ? 1 : set->targets.count};
+    bool opens_once = component_at(component)->ignores_targets ||
+                      (wish->native->event.names_cpu && set->targets.each->tid < 0);
+    struct targets targets = {set->targets.each, opens_once ? 1 : set->targets.count};
+    for (int i = 0; i < targets.count; i++)
+        targets.each[i].core_type = wish->core_type;
+    struct group group = {.first = set->member_count,
+                          .component = component,
+                          .core_type = wish->core_type,
+                          .bundle = wish->bundle,
+                          .is_per_core_type = wish->native->event.core_types != 0};
     int status = scope_check(&set->options, component);
     if (status == PAPI_OK)
-        status =
-            spread_open(component_at(component)->open, request, &targets, SIDE_BY_SIDE, &counters);
+        status = make_room_for_member(&group);
     if (status == PAPI_OK)
-        groups[set->group_count++] = (struct group){
-            .counters = counters, .first = set->member_count, .component = component};
+        status = summed_group_open(component_at(component)->open, &wish->request, &targets,
+                                   &group.counters);
+    if (status == PAPI_OK)
+        groups[set->group_count++] = group;
+    else
+        free(group.members);
     return status;
 }
 
-static bool find_member(const struct eventset *set, const struct native *native,
-                        struct place *place)
+static bool takes_turns(const struct eventset *set, const struct group *group)
 {
-    for (int i = 0; i < set->group_count; i++)
-        for (int member = 0; member < set->groups[i].size; member++)
-            if (set->groups[i].members[member] == native) {
+    return set->options.multiplexes && group->counters->uses_pmu &&
+           !group->counters->is_indivisible;
+}
+
+static bool find_member(const struct eventset *set, const struct wish *wish, struct place *place)
+{
+    for (int i = 0; i < set->group_count; i++) {
+        const struct group *group = &set->groups[i];
+        if (group->core_type != wish->core_type ||
+            (wish->bundle && takes_turns(set, group) && group->bundle != wish->bundle))
+            continue;
+        for (int member = 0; member < group->size; member++)
+            if (group->members[member] == wish->native) {
                 *place = (struct place){(uint16_t)i, (uint16_t)member};
                 return true;
             }
+    }
     return false;
 }
 
 /*
- * The terms of a formula must count at the same times. Otherwise the kernel multiplexes best with
- * one event to a group, and rotation with full groups, less a counter for the NMI watchdog.
+ * A bundle has a group to itself. Apart from that, the kernel multiplexes best with one event to a
+ * group, and rotation with full groups.
  */
-static bool may_join(const struct eventset *set, int index, const struct entry *entry, int term)
+static bool may_join(const struct eventset *set, const struct group *group, const struct wish *wish)
 {
-    const struct group *group = &set->groups[index];
-
-    if (group->component != entry->definition.terms[term]->component ||
-        !group->counters->ops->join || group->size == MAX_GROUP_SIZE)
+    if (group->component != wish->native->component || group->core_type != wish->core_type ||
+        group->is_per_core_type != (wish->native->event.core_types != 0) ||
+        !group->counters->ops->join || group->size == TALLY_MAX_GROUP_SIZE)
         return false;
-    if (!set->options.multiplexes || !group->counters->is_scarce)
-        return true;
-    if (entry->definition.term_count > 1)
-        return term > 0 && index == entry->places[term - 1].group;
-    return set->rotates && !group->counters->is_spread &&
-           group->size < component_info(group->component)->num_cntrs - 1;
+    return !takes_turns(set, group) ||
+           (group->bundle == wish->bundle && (wish->bundle || set->rotates));
 }
 
-static int place_term(struct eventset *set, struct entry *entry, int term)
+static int place_native(struct eventset *set, const struct wish *wish, struct place *place)
 {
-    const struct native *native = entry->definition.terms[term];
-    struct request request = {.event = &native->event, .period = sampling_period(set, entry)};
-    bool is_formula = entry->definition.term_count > 1;
-    int status = COUNTERS_FOREIGN, index = 0;
+    int status = TALLY_COUNTERS_FOREIGN, index = 0;
 
-    if (!request.period && !(is_formula && set->options.multiplexes) &&
-        find_member(set, native, &entry->places[term]))
+    if (!wish->request.period && !wish->is_copy && find_member(set, wish, place))
         return PAPI_OK;
     for (; index < set->group_count; index++) {
-        struct counters *counters = set->groups[index].counters;
-        if (may_join(set, index, entry, term))
-            status = counters->ops->join(counters, &request);
-        if (status == PAPI_ECNFLCT && set->rotates && !is_formula)
-            status = COUNTERS_FOREIGN;
-        if (status != COUNTERS_FOREIGN)
+        struct group *group = &set->groups[index];
+        if (may_join(set, group, wish) && (status = make_room_for_member(group)) == PAPI_OK)
+            status = group->counters->ops->join(group->counters, &wish->request);
+        if (status == PAPI_ECNFLCT && wish->bundle && takes_turns(set, group))
+            return FAIL(status, "events that must take their turns together, such as the terms of "
+                                "a formula, need more counters than are free; the NMI watchdog "
+                                "holds one unless kernel.nmi_watchdog is 0");
+        if (status == PAPI_ECNFLCT && set->options.multiplexes)
+            status = TALLY_COUNTERS_FOREIGN;
+        if (status != TALLY_COUNTERS_FOREIGN)
             break;
     }
-    if (status == COUNTERS_FOREIGN)
-        status = open_group(set, native->component, &request);
-    if (status == PAPI_OK)
-        entry->places[term] = append_member(set, index, native);
+    if (status == TALLY_COUNTERS_FOREIGN)
+        status = open_group(set, wish);
+    if (status != PAPI_OK)
+        return status;
+    *place = append_member(set, index, wish->native);
+    struct group *group = &set->groups[index];
+    group->may_be_throttled |= wish->request.period && group->counters->ops->count_throttles;
+    return PAPI_OK;
+}
+
+static int place_entry(struct eventset *set, struct entry *entry, bool is_copy)
+{
+    const struct definition *definition = &entry->definition;
+    /* The terms of a formula must count at the same times. */
+    struct wish wish = {.is_copy = is_copy,
+                        .bundle = entry->bundle                ? entry->bundle
+                                  : definition->term_count > 1 ? definition->code
+                                                               : 0};
+    int status = PAPI_OK;
+
+    for (int term = 0; term < definition->term_count; term++) {
+        wish.native = definition->terms[term];
+        wish.request = (struct tally_request){
+            REQUEST_HEAD, .event = &wish.native->event,
+            .period = overflow_counters_serve(set, entry) ? 0 : overflow_period(set, entry),
+            .signal = set->interrupt_signal};
+        for (wish.core_type = 0; wish.core_type < MAX_CORE_TYPES; wish.core_type++)
+            if (status == PAPI_OK && native_has_core_type(wish.native, wish.core_type))
+                status = place_native(set, &wish, &entry->places[term][wish.core_type]);
+    }
     return status;
 }
 
 int placement_add(struct eventset *set, struct entry *entry)
 {
-    int status = PAPI_OK;
+    return place_entry(set, entry, false);
+}
 
-    for (int term = 0; term < entry->definition.term_count && status == PAPI_OK; term++)
-        status = place_term(set, entry, term);
-    return status;
+int placement_add_copy(struct eventset *set, struct entry *entry)
+{
+    return place_entry(set, entry, true);
 }

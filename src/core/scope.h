@@ -26,7 +26,18 @@ int scope_check(const struct set_options *options, int component);
 /* Stores at least one target. The caller frees them. */
 int scope_list_targets(const struct eventset *set, struct targets *targets);
 
-/* Whether threads came or went since the set's targets were listed. */
-bool scope_has_changed(const struct eventset *set);
+/* Begins as zeros. */
+struct attachment {
+    int attempts;
+    bool has_given_up;
+    int64_t first_ns;
+};
+
+/*
+ * Call it after opening events on the set's targets. A thread born meanwhile has inherited all of
+ * them, some or none, and there is no telling. True if there is one, and it is worth beginning
+ * again.
+ */
+bool scope_must_retry(const struct eventset *set, struct attachment *attachment);
 
 #endif

@@ -1,5 +1,6 @@
 #include "core/threads.h"
 
+#include "base/thread_id.h"
 #include "core/library.h"
 #include "core/ownership.h"
 
@@ -51,8 +52,8 @@ static int create_record(void)
         return FAIL_NO_MEMORY();
     }
     thread->identity = arch_thread();
-    thread->tid = gettid();
-    TAILQ_INIT(&thread->kept);
+    thread->tid = current_tid();
+    TAILQ_INIT(&thread->created);
     TAILQ_INIT(&thread->opened);
     TAILQ_INIT(&thread->retired);
     TAILQ_INSERT_TAIL(&all_threads, thread, link);
@@ -105,7 +106,7 @@ void threads_forget_others(void)
     }
     if (!this_thread)
         return;
-    this_thread->tid = gettid();
+    this_thread->tid = current_tid();
     this_thread->hidden.purpose = 0;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TALLY_CORE_THREADS_H
 #define TALLY_CORE_THREADS_H
 
-#include "setup/components.h"
+#include "core/registry/components.h"
 
 #include <sys/queue.h>
 
@@ -26,11 +26,13 @@ struct thread {
     unsigned long id;
     void *user_pointers[PAPI_NUM_TLS];
     /* The set that it last started, for each component. Only a hint: the set may have moved on. */
-    _Atomic(struct eventset *) started[COMPONENT_COUNT];
+    _Atomic(struct eventset *) started[MAX_COMPONENTS];
     /* Past the last of those in use. An interrupt's search is in the counts, so it ends here. */
     atomic_int started_end;
+    /* The backend's set before that one, which may still be parked; see parking_make_way. */
+    _Atomic(struct eventset *) earlier;
     struct hidden_set hidden;
-    struct set_list kept, opened, retired; /* see ownership.h */
+    struct set_list created, opened, retired; /* see ownership.h */
     TAILQ_ENTRY(thread) link;
 };
 

@@ -5,6 +5,7 @@
 #include "events/preset_catalog.h"
 #include "events/presets.h"
 #include "events/user_expansion.h"
+#include "perf/table_events.h"
 
 #include <string.h>
 
@@ -12,10 +13,10 @@
 
 static void describe_kind(unsigned kind, PAPI_event_info_t *info)
 {
-    info->data_type = kind & VALUE_IS_POINTER ? PAPI_DATATYPE_BIT64
-                      : kind & VALUE_IS_REAL  ? PAPI_DATATYPE_FP64
-                                              : PAPI_DATATYPE_INT64;
-    if (kind & VALUE_IS_LEVEL) {
+    info->data_type = kind & TALLY_VALUE_IS_POINTER ? PAPI_DATATYPE_BIT64
+                      : kind & TALLY_VALUE_IS_REAL  ? PAPI_DATATYPE_FP64
+                                                    : PAPI_DATATYPE_INT64;
+    if (kind & TALLY_VALUE_IS_GAUGE) {
         info->value_type = PAPI_VALUETYPE_ABSOLUTE;
         info->timescope = PAPI_TIMESCOPE_POINT;
     }
@@ -23,11 +24,14 @@ static void describe_kind(unsigned kind, PAPI_event_info_t *info)
 
 static void describe_native(const struct native *native, PAPI_event_info_t *info)
 {
-    const struct native_event *event = &native->event;
+    const struct tally_native_event *event = &native->event;
 
     native_refresh(native);
     describe_kind(event->kind, info);
     TEXT_COPY(info->long_descr, event->description ? event->description : "");
+    /* Only now, since starting libpfm4 would make every program's first reading dearer. */
+    if (event->description == table_event_description)
+        table_event_describe(event->name, info);
     TEXT_COPY(info->short_descr, info->long_descr);
     TEXT_COPY(info->units, event->units ? event->units : "");
     info->component_index = native->component;

@@ -21,7 +21,7 @@ unsigned definition_kind(const struct definition *definition)
     unsigned kind = 0;
 
     for (int i = 0; i < definition->term_count; i++)
-        kind |= LOAD_RELAXED(definition->terms[i]->event.kind);
+        kind |= native_kind(definition->terms[i]);
     return kind;
 }
 
@@ -30,10 +30,49 @@ static double real_value(const struct definition *definition, const long long *t
     double numbers[MAX_TERMS], sum = 0;
 
     for (int i = 0; i < definition->term_count; i++) {
-        numbers[i] = value_as_real(LOAD_RELAXED(definition->terms[i]->event.kind), terms[i]);
-        sum += numbers[i] * definition->weights[i];
+        numbers[i] = value_as_real(native_kind(definition->terms[i]), terms[i]);
+        sum = real_sum(sum, real_product(numbers[i], real_of_whole(definition->weights[i])));
     }
     return definition->formula ? formula_evaluate(definition->formula, numbers) : sum;
+}
+
+bool definition_as_fraction(const struct definition *definition, struct fraction *fraction)
+{
+    if (definition->fraction)
+        *fraction = *definition->fraction;
+    if (definition->formula)
+        return definition->fraction;
+    *fraction =
+        (struct fraction){.divisor.constant = definition->is_estimate ? definition->divisor : 1};
+    for (int i = 0; i < definition->term_count; i++)
+        fraction->dividend.weights[i] = (long long)definition->weights[i] *
+                                        (definition->is_estimate ? definition->multiplier : 1);
+    return true;
+}
+
+/* False if it does not fit. */
+static bool add_up(const struct weighted_sum *weighted, const long long *terms, int count,
+                   long long *sum)
+{
+    long long product;
+
+    *sum = weighted->constant;
+    for (int i = 0; i < count; i++)
+        if (__builtin_mul_overflow(terms[i], weighted->weights[i], &product) ||
+            __builtin_add_overflow(*sum, product, sum))
+            return false;
+    return true;
+}
+
+static long long formula_value(const struct definition *definition, const long long *terms)
+{
+    const struct fraction *fraction = definition->fraction;
+    long long dividend, divisor;
+
+    if (fraction && add_up(&fraction->dividend, terms, definition->term_count, &dividend) &&
+        add_up(&fraction->divisor, terms, definition->term_count, &divisor) && divisor > 0)
+        return dividend / divisor;
+    return whole_part(real_value(definition, terms));
 }
 
 long long definition_value(const struct definition *definition, unsigned kind,
@@ -41,16 +80,37 @@ long long definition_value(const struct definition *definition, unsigned kind,
 {
     uint64_t sum = 0;
 
-    if (kind & VALUE_IS_REAL)
+    if (kind & TALLY_VALUE_IS_REAL)
         return bits_of_real(real_value(definition, terms));
     if (definition->formula)
-        sum = (uint64_t)whole_part(real_value(definition, terms));
+        sum = (uint64_t)formula_value(definition, terms);
     for (int i = 0; !definition->formula && i < definition->term_count; i++)
         sum += (uint64_t)terms[i] * (uint64_t)(int64_t)definition->weights[i];
     int64_t value = (int64_t)sum > 0 || kind || definition->may_be_negative ? (int64_t)sum : 0;
     return definition->is_estimate && !definition->formula
                ? rescale(value, definition->multiplier, definition->divisor)
                : value;
+}
+
+unsigned definition_core_types(const struct definition *definition)
+{
+    unsigned core_types = 0;
+
+    for (int i = 0; i < definition->term_count; i++)
+        core_types |= definition->terms[i]->event.core_types;
+    return core_types;
+}
+
+struct core_type_rule definition_core_type_rule(const struct definition *definition)
+{
+    struct core_type_rule rule = {0};
+
+    for (int i = 0; i < definition->term_count; i++) {
+        const struct tally_native_event *event = &definition->terms[i]->event;
+        rule.lacking |= event->lacking_core_types;
+        rule.chosen |= event->chooses_core_type ? event->core_types : 0;
+    }
+    return rule;
 }
 
 int definition_location(const struct definition *definition)
@@ -81,7 +141,8 @@ static void scale_formula(struct formula *formula, char kind, int number)
 {
     if (number == 1)
         return;
-    formula_append(formula, (struct formula_step){.kind = STEP_NUMBER, .number = number});
+    formula_append(formula,
+                   (struct formula_step){.kind = STEP_NUMBER, .number = real_of_whole(number)});
     formula_append(formula, (struct formula_step){.kind = kind});
 }
 

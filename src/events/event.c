@@ -1,16 +1,40 @@
 #include "events/event.h"
 
 #include "base/text.h"
+#include "core/registry/components.h"
+#include "core/registry/settings.h"
 #include "events/preset_catalog.h"
 #include "events/presets.h"
 #include "events/suggestion.h"
 #include "events/user_expansion.h"
+#include "perf/pmus.h"
+#include "perf/spellings.h"
+#include "perf/sysfs_pmus.h"
 #include "platform/clock.h"
-#include "platform/shortage.h"
-#include "setup/components.h"
-#include "setup/settings.h"
 
 #include <string.h>
+
+/* On a machine with no PMU, no permission would bring a hardware event. */
+static bool kernel_may_count(const struct perf_event_attr *attr)
+{
+    return !perf_is_on_core(attr) || core_pmus()->count;
+}
+
+/* A backend that stands in for perf_event knows fewer names. */
+static int blame_unknown_name(int status, const char *name)
+{
+    char cause[CAUSE_SIZE], copy[MAX_EVENT_NAME + 1];
+    struct perf_encoding encoding;
+
+    if (!component_is_stand_in() || (status != PAPI_ENOEVNT && status != PAPI_EATTR))
+        return status;
+    TEXT_COPY(cause, error_noted());
+    TEXT_COPY(copy, name);
+    bool exists = perf_encode_name(copy, &encoding) == PAPI_OK;
+    error_note_formatted("%s", cause);
+    return exists ? component_blame_displacement(0, status, kernel_may_count(&encoding.attr))
+                  : status;
+}
 
 int event_find(const char *name, int *code)
 {
@@ -25,7 +49,7 @@ int event_find(const char *name, int *code)
         return FAIL(PAPI_EINVAL, "the event name is empty");
     const struct user_event *user_event = user_event_find(name);
     int defined = user_event ? user_event->code : preset_find(name);
-    int status = defined ? PAPI_OK : native_find(name, &native);
+    int status = defined ? PAPI_OK : blame_unknown_name(native_find(name, &native), name);
     if (status == PAPI_OK)
         *code = defined ? defined : native->code;
     else if (user_events_failure())
@@ -81,15 +105,41 @@ static int name_term(const char *name, size_t length, void *definition)
     return status == PAPI_OK ? definition_term(definition, native) : status;
 }
 
+static NOINLINE int parse_terms(struct definition *definition, const char *text)
+{
+    struct formula formula;
+    int status = formula_parse_infix(text, name_term, definition, &formula);
+
+    if (status == PAPI_OK &&
+        !formula_is_weighted_sum(&formula, definition->term_count, definition->weights))
+        return FAIL(PAPI_EBUG, "its formula is no sum of whole multiples");
+    return status;
+}
+
+/* Most presets are one event, and need neither the parser nor its room on the stack. */
+static int take_terms(struct definition *definition, const char *text)
+{
+    const bool is_braced = *text == '{';
+    const char *name = text + is_braced, *end = name;
+
+    while (is_braced ? *end && *end != '}' : *end >= '.' && *end != '/')
+        end++;
+    if (end[is_braced && *end])
+        return parse_terms(definition, text);
+    int term = name_term(name, (size_t)(end - name), definition);
+    definition->weights[0] = 1;
+    return term < 0 ? term : PAPI_OK;
+}
+
 static int offer_formula(struct definition definition, const char *text, definition_user *use,
                          void *context)
 {
-    struct formula formula;
-    int status = formula_parse_infix(text, name_term, &definition, &formula);
+    int status = take_terms(&definition, text);
 
-    if (status == PAPI_OK &&
-        !formula_is_weighted_sum(&formula, definition.term_count, definition.weights))
-        return FAIL(PAPI_EBUG, "its formula is no sum of whole multiples");
+    for (int i = 0; i < definition.term_count && status == PAPI_OK; i++)
+        if (definition.terms[i]->event.lacking_core_types)
+            status = FAIL(PAPI_ENOEVNT, "one kind of core has no such event, so a count would "
+                                        "miss the time spent there");
     return status == PAPI_OK ? use(&definition, context) : status;
 }
 
@@ -112,11 +162,11 @@ static int offer_estimate(int code, definition_user *use, void *context)
 static int offer_preset(int code, definition_user *use, void *context)
 {
     struct preset_recipe recipe;
-    unsigned shortages = shortage_count();
 
-    preset_recipe(code, &recipe);
-    int status = shortage_overrule(shortages, PAPI_OK);
-    if (status != PAPI_OK)
+    if (user_events_replace_presets())
+        return FAIL(PAPI_ENOEVNT, "PAPI_CSV_EVENT_FILE does not define it for this CPU");
+    int status = core_pmus_find();
+    if (status != PAPI_OK || (status = preset_recipe(code, &recipe)) != PAPI_OK)
         return status;
     if (recipe.formula)
         status = offer_formula((struct definition){.code = code, .multiplier = 1, .divisor = 1},
@@ -127,14 +177,21 @@ static int offer_preset(int code, definition_user *use, void *context)
                                    : "no event is known for it on this CPU; look for a native one "
                                      "with papi_native_avail");
     bool is_cycles = code == PAPI_TOT_CYC || code == PAPI_REF_CYC;
-    return status == PAPI_ENOEVNT && is_cycles ? offer_estimate(code, use, context) : status;
+    if (status == PAPI_ENOEVNT && is_cycles)
+        status = offer_estimate(code, use, context);
+    return status == PAPI_ENOEVNT && recipe.formula && component_is_stand_in()
+               ? component_blame_displacement(0, status, core_pmus()->count)
+               : status;
 }
 
 static int offer_user_event(struct user_event *event, definition_user *use, void *context)
 {
     int status = user_event_expand(event);
 
-    return status == PAPI_OK ? use(&event->expansion->definition, context) : status;
+    if (status != PAPI_OK || (status = use(&event->expansion->definition, context)) != PAPI_ENOEVNT)
+        return status;
+    return component_blame_displacement(event_component(event->code), status,
+                                        component_is_stand_in() && core_pmus()->count);
 }
 
 int event_offer_definitions(int code, definition_user *use, void *context)
@@ -159,7 +216,11 @@ int event_offer_definitions(int code, definition_user *use, void *context)
                                     .weights = {1},
                                     .multiplier = 1,
                                     .divisor = 1};
-    return use(&definition, context);
+    status = use(&definition, context);
+    return status == PAPI_ENOEVNT && native->component == 0 && component_is_stand_in()
+               ? component_blame_displacement(
+                     0, status, kernel_may_count(&perf_encoding_of(&native->event)->attr))
+               : status;
 }
 
 static int keep_if_it_opens(const struct definition *definition, void *kept)

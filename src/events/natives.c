@@ -1,8 +1,10 @@
 #include "events/natives.h"
 
 #include "base/text.h"
-#include "platform/shortage.h"
-#include "setup/components.h"
+#include "base/thread_id.h"
+#include "core/registry/components.h"
+#include "core/registry/sums.h"
+#include "platform/files.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -16,7 +18,7 @@ static struct {
     struct {
         bool is_listed;
         struct native *first;
-    } listings[COMPONENT_COUNT];
+    } listings[MAX_COMPONENTS];
 } natives;
 
 /* The one letter whose case matters: the modifier h is the hypervisor, and H the host. */
@@ -48,6 +50,7 @@ static void free_native(void *pointer)
     struct native *native = pointer;
 
     free(native->event.encoding);
+    free(native->event.terms);
     free(native);
 }
 
@@ -74,6 +77,44 @@ static int enroll(struct native *native, struct native **found)
     return PAPI_OK;
 }
 
+/* A term that is a sum itself could lead round in a circle. */
+static int find_terms(const struct tally_sum *sum, struct sum_terms *terms)
+{
+    static bool is_busy;
+    char name[PAPI_MAX_STR_LEN];
+    struct native *term = NULL;
+    int status = PAPI_OK;
+
+    if (is_busy || sum->shift > 32)
+        return FAIL(PAPI_ECMP, "a sum's term is a sum, or its shift is too large");
+    is_busy = true;
+    *terms = (struct sum_terms){.sum = sum};
+    for (const char *at = sum->names; status == PAPI_OK && *(at += strspn(at, " "));
+         at += strcspn(at, " ")) {
+        text_copy(name, sizeof name, at);
+        name[strcspn(name, " ")] = '\0';
+        status = terms->count < MAX_SUM_TERMS ? native_find(name, &term)
+                                              : FAIL(PAPI_ECOUNT, "a sum has too many terms");
+        if (status != PAPI_OK || (status = native_try(term)) != PAPI_OK)
+            break;
+        terms->each[terms->count].owner = term->owner;
+        terms->each[terms->count++].event = &term->event;
+    }
+    is_busy = false;
+    return status;
+}
+
+static int choose_sum(struct tally_native_event *event)
+{
+    int status = FAIL(PAPI_ENOEVNT, "nothing here gives this event");
+
+    if (!(event->terms = malloc(sizeof(struct sum_terms))))
+        return FAIL_NO_MEMORY();
+    for (const struct tally_sum *sum = event->sums; sum->names && status != PAPI_OK; sum++)
+        status = find_terms(sum, event->terms);
+    return status;
+}
+
 static int find_in_component(const char *name, int component, struct native **found)
 {
     struct native key = {.event.name = (char *)name};
@@ -87,11 +128,13 @@ static int find_in_component(const char *name, int component, struct native **fo
     struct native *native = calloc(1, sizeof *native + size);
     if (!native)
         return FAIL_NO_MEMORY();
+    native->event.size = sizeof native->event;
     native->event.name = memcpy(native + 1, name, size);
     native->component = component;
     native->owner = component_at(component);
-    unsigned shortages = shortage_count();
-    int status = shortage_overrule(shortages, native->owner->resolve(&native->event));
+    int status = native->owner->resolve(&native->event);
+    if (status == PAPI_OK && native->event.sums)
+        status = choose_sum(&native->event);
     if (status == PAPI_OK)
         status = enroll(native, found);
     if (status != PAPI_OK || *found != native)
@@ -101,7 +144,7 @@ static int find_in_component(const char *name, int component, struct native **fo
 
 static int claimant(const char *name)
 {
-    for (int i = 1; i < COMPONENT_COUNT; i++)
+    for (int i = 1; i < BUILT_COMPONENT_COUNT; i++)
         if (component_at(i)->claims && component_at(i)->claims(name))
             return i;
     return 0;
@@ -131,7 +174,7 @@ int native_find(const char *name, struct native **native)
     int status = component_check_enabled(component);
     if (status == PAPI_OK)
         status = find_in_component(name, component, native);
-    for (int i = 1; status == EVENT_OF_ANOTHER && i < COMPONENT_COUNT; i++)
+    for (int i = 1; status == EVENT_OF_ANOTHER && i < BUILT_COMPONENT_COUNT; i++)
         if (component_at(i)->claims && component_check_enabled(i) == PAPI_OK)
             status = find_in_component(name, i, native);
     return status;
@@ -152,19 +195,23 @@ int native_refresh(const struct native *native)
 
 int native_try(const struct native *native)
 {
-    struct target target = {
-        .tid = gettid(), .cpu = -1, .domain = component_default_domain(native->component)};
-    struct counters *counters;
+    struct tally_target target = {TARGET_HEAD, .tid = current_tid(), .cpu = -1,
+                                  .domain = component_default_domain(native->component)};
+    struct tally_counters *counters;
 
     if (native->event.needs_mask)
         return FAIL(PAPI_EATTR,
                     "it needs a unit mask, as in NAME:MASK; papi_native_avail lists them");
     int status = native_refresh(native);
-    if (status == PAPI_OK)
-        status =
-            native->owner->open(&(struct request){.event = &native->event}, &target, &counters);
-    if (status == PAPI_OK)
-        counters->ops->close(counters, false);
+    for (; target.core_type < MAX_CORE_TYPES && status == PAPI_OK; target.core_type++) {
+        if (!native_has_core_type(native, target.core_type))
+            continue;
+        status = counters_open(native->owner->open,
+                               &(struct tally_request){REQUEST_HEAD, .event = &native->event},
+                               &target, &counters);
+        if (status == PAPI_OK)
+            counters->ops->close(counters, false);
+    }
     return status;
 }
 
@@ -177,7 +224,7 @@ struct listing {
 
 static bool succeeds(struct listing *listing, int status)
 {
-    listing->is_partial |= status == PAPI_ECOUNT || status == PAPI_ENOMEM;
+    listing->is_partial |= is_shortage(status);
     return status == PAPI_OK;
 }
 
@@ -205,16 +252,15 @@ static void list_if_it_opens(const char *name, void *context)
 static bool list_anew(int component, struct native *parent, struct native **first)
 {
     struct listing listing = {component, parent, first, false};
-    unsigned shortages = shortage_count();
 
     for (struct native *native; (native = *first); native->next = NULL) {
         native->is_listed = false;
         *first = native->next;
     }
     if (component_at(component)->list)
-        component_at(component)->list(parent ? parent->event.name : NULL, list_if_it_opens,
-                                      &listing);
-    return !listing.is_partial && shortage_count() == shortages;
+        succeeds(&listing, component_at(component)->list(parent ? parent->event.name : NULL,
+                                                         list_if_it_opens, &listing));
+    return !listing.is_partial;
 }
 
 struct native *native_first_listed(int component)

@@ -3,19 +3,36 @@
 #ifndef TALLY_EVENTS_NATIVES_H
 #define TALLY_EVENTS_NATIVES_H
 
-#include "component/component.h"
+#include "core/registry/component.h"
 
 enum { MAX_EVENT_NAME = PAPI_HUGE_STR_LEN - 1 };
 
 struct native {
-    struct native_event event;
+    struct tally_native_event event;
     int code;
     int component;
-    const struct component *owner; /* the same, for calls that hold no lock */
+    const struct tally_component *owner; /* the same, for calls that hold no lock */
     /* Its place in the listing, which holds only events that open. */
     bool is_listed, masks_are_listed;
     struct native *parent, *next, *first_mask;
 };
+
+/* Its component may change it during a read on another thread. */
+ALWAYS_INLINE unsigned native_kind(const struct native *native)
+{
+    return __atomic_load_n(&native->event.kind, __ATOMIC_RELAXED);
+}
+
+static inline bool native_has_core_type(const struct native *native, int core_type)
+{
+    return event_core_types(&native->event) >> core_type & 1;
+}
+
+/* How many of the first kinds of core cover those bits. It is 1 except on a hybrid CPU. */
+static inline int core_type_count(unsigned core_types)
+{
+    return 32 - __builtin_clz(core_types | 1);
+}
 
 /* Finds a trimmed name of the form [component:::]event. */
 int native_find(const char *name, struct native **native);

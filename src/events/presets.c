@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include "base/text.h"
 #include "events/preset_catalog.h"
+#include "platform/cpu_identity.h"
 
 #include <papi.h>
 #include <string.h>
@@ -50,9 +51,11 @@ int preset_find(const char *name)
 {
     const char *rest = text_after(name, "PAPI_");
 
-    for (int i = 0; rest && i < PRESET_COUNT; i++)
-        if (text_equal(preset_catalog[i].name + (rest - name), rest))
+    for (int i = 0; rest && i < PRESET_COUNT; i++) {
+        const char *own = preset_catalog[i].name + (rest - name);
+        if (text_may_match(own, rest) && text_equal(own, rest))
             return PAPI_PRESET_MASK | i;
+    }
     return 0;
 }
 
@@ -71,15 +74,19 @@ static bool find_in_table(int code, struct preset_recipe *recipe)
     return true;
 }
 
-void preset_recipe(int code, struct preset_recipe *recipe)
+int preset_recipe(int code, struct preset_recipe *recipe)
 {
-    /* These two are the same everywhere, and most programs need no table beyond them. */
-    if (code != PAPI_TOT_INS && code != PAPI_TOT_CYC && find_in_table(code, recipe))
-        return;
     recipe->formula = recipe->note = NULL;
+    /* These two are the same everywhere, and most programs need no table beyond them. */
+    if (code != PAPI_TOT_INS && code != PAPI_TOT_CYC) {
+        int status = cpu_identity_find();
+        if (status != PAPI_OK || find_in_table(code, recipe))
+            return status;
+    }
     for (int i = 0; i < LENGTH_OF(generic_recipes); i++)
         if (generic_recipes[i].code == code) {
             recipe->formula = generic_recipes[i].formula;
             recipe->note = generic_recipes[i].note;
         }
+    return PAPI_OK;
 }

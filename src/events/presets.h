@@ -13,7 +13,10 @@ struct preset_recipe {
 /* The code of the named preset, or 0. */
 int preset_find(const char *name);
 
-/* From the CPU's table if that has the preset, and otherwise from the kernel's generic events. */
-void preset_recipe(int code, struct preset_recipe *recipe);
+/*
+ * From the CPU's table if that has the preset, and otherwise from the kernel's generic events.
+ * Fails for lack of descriptors or memory.
+ */
+int preset_recipe(int code, struct preset_recipe *recipe);
 
 #endif

@@ -1,8 +1,8 @@
 #include "events/suggestion.h"
 
 #include "base/text.h"
+#include "core/registry/components.h"
 #include "events/preset_catalog.h"
-#include "setup/components.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,23 +65,33 @@ static void consider(const char *name, void *context)
     }
 }
 
+static bool is_same_spelling(const char *listed, const char *typed)
+{
+    for (; *listed; listed++, typed++)
+        if (text_lower(*listed) != text_lower(*typed) && !(*listed == '.' && *typed == ':'))
+            return false;
+    return !*typed;
+}
+
 int suggest_event(int status, const char *name)
 {
     struct search search = {.best = ""};
     char cause[CAUSE_SIZE];
 
-    if (status != PAPI_ENOEVNT)
+    /* A misspelt mask after a dot passes for a bad qualifier. */
+    if (status != PAPI_ENOEVNT &&
+        !(status == PAPI_EATTR && strchr(name, '.') && !strpbrk(name, ":/")))
         return status;
     TEXT_COPY(cause, error_noted());
     normalize(search.typed, name);
     search.mistakes = 1 + least(MOST_MISTAKES, (int)strlen(search.typed) / 3);
     for (int i = 0; i < PRESET_COUNT; i++)
         consider(preset_catalog[i].name, &search);
-    for (int i = 0; i < COMPONENT_COUNT; i++)
+    for (int i = 0; i < component_count(); i++)
         if (component_at(i)->list && component_check_enabled(i) == PAPI_OK)
             component_at(i)->list(NULL, consider, &search);
     /* The same name means an event that is spelt well, and missing here. */
-    if (!*search.best || text_equal(search.best, name))
+    if (!*search.best || is_same_spelling(search.best, name))
         return FAILF(status, "%s", cause);
     return FAILF(status, "%s; did you mean %s?", cause, search.best);
 }

@@ -4,8 +4,9 @@
 #include "base/text.h"
 #include "events/preset_catalog.h"
 #include "events/presets.h"
+#include "events/user_file.h"
 #include "perf/libpfm.h"
-#include "platform/shortage.h"
+#include "platform/files.h"
 
 #include <errno.h>
 #include <search.h>
@@ -13,19 +14,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VARIABLE "PAPI_USER_EVENTS_FILE"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+enum { MAX_NOTICES = 20, MAX_SHOWN_PATH = 160 };
 
-enum { MAX_FILE_SIZE = MAX_USER_FILE_MIB << 20, MAX_NOTICES = 20, MAX_SHOWN_PATH = 160 };
+/* In the order of reading, so that the user's events come last and win. */
+enum { PRESET_TABLE, USER_EVENTS, SOURCE_COUNT };
+static const char *const variables[SOURCE_COUNT] = {"PAPI_CSV_EVENT_FILE", "PAPI_USER_EVENTS_FILE"};
+
+struct source {
+    char *path, *text;
+    bool is_read;
+};
 
 static struct {
-    char *path, *text, *failure;
+    struct source sources[SOURCE_COUNT];
+    char *failure;
     void *by_name;
     struct user_event **by_code, *presets[PRESET_COUNT];
     int count, capacity, notice_count;
 } file;
 
 struct reader {
+    const char *path;
     int line_number;
     bool has_begun; /* a title may come before that */
     bool applies, follows_cpu_line;
@@ -63,17 +72,16 @@ const char *user_events_failure(void)
 }
 
 /* A long path loses its beginning, so that the cause still fits. */
-static int blame_line(int line_number, int status)
+static int blame_line(const char *path, int line_number, int status)
 {
-    size_t length = strlen(file.path), cut = length > MAX_SHOWN_PATH ? length - MAX_SHOWN_PATH : 0;
+    size_t length = strlen(path), cut = length > MAX_SHOWN_PATH ? length - MAX_SHOWN_PATH : 0;
 
-    return FAILF(status, "%s%s:%d: %s", cut ? "..." : "", file.path + cut, line_number,
-                 error_noted());
+    return FAILF(status, "%s%s:%d: %s", cut ? "..." : "", path + cut, line_number, error_noted());
 }
 
 int user_event_blame(const struct user_event *event, int status)
 {
-    return blame_line(event->line_number, status);
+    return blame_line(event->path, event->line_number, status);
 }
 
 static void announce(const char *name)
@@ -90,10 +98,10 @@ void user_event_announce(struct user_event *event)
 }
 
 /* A file of another kind altogether must not flood the terminal. */
-static bool may_announce(void)
+static bool may_announce(const char *path)
 {
     if (file.notice_count++ == MAX_NOTICES)
-        notice_write((const char *[]){"tally: ", file.path, " has further mistakes", NULL});
+        notice_write((const char *[]){"tally: ", path, " has further mistakes", NULL});
     return file.notice_count <= MAX_NOTICES;
 }
 
@@ -102,7 +110,7 @@ static void reject(struct user_event *event)
     user_event_blame(event, PAPI_EINVAL);
     event->has_mistake = true;
     event->mistake = strdup(error_noted());
-    if (may_announce())
+    if (may_announce(event->path))
         user_event_announce(event);
 }
 
@@ -151,14 +159,17 @@ static struct user_event *enroll(const char *name)
 }
 
 /* A later definition replaces an earlier one, so a CPU's own can follow a general one. */
-static struct user_event *define(const struct user_line *line, int line_number)
+static struct user_event *define(const struct user_line *line, const struct reader *reader)
 {
     struct user_event *event = user_event_find(line->name);
 
     if (!event && !(event = enroll(line->name)))
         return NULL;
     free(event->mistake);
-    *event = (struct user_event){.line = *line, .code = event->code, .line_number = line_number};
+    *event = (struct user_event){.line = *line,
+                                 .code = event->code,
+                                 .path = reader->path,
+                                 .line_number = reader->line_number};
     return event;
 }
 
@@ -175,13 +186,13 @@ static bool is_pmu_here(struct reader *reader, const char *name)
     return false;
 }
 
-static void read_line(struct reader *reader, char *text)
+static int read_line(struct reader *reader, char *text)
 {
     struct user_line line;
     int status = user_line_parse(text, &line);
 
     if (line.type == LINE_EMPTY || (line.type == LINE_PROSE && !reader->has_begun))
-        return;
+        return PAPI_OK;
     reader->has_begun = true;
     if (line.type == LINE_CPU) {
         reader->applies &= reader->follows_cpu_line;
@@ -191,32 +202,29 @@ static void read_line(struct reader *reader, char *text)
     if (line.type != LINE_PROSE)
         reader->follows_cpu_line = line.type == LINE_CPU;
     if (line.type == LINE_DEFINITION && !reader->applies)
-        return;
-    struct user_event *event = line.name ? define(&line, reader->line_number) : NULL;
-    if (line.name && !event) {
-        shortage_note(ENOMEM);
-    } else if (status != PAPI_OK && event) {
+        return PAPI_OK;
+    struct user_event *event = line.name ? define(&line, reader) : NULL;
+    if (line.name && !event)
+        return FAIL_NO_MEMORY();
+    if (status != PAPI_OK && event) {
         reject(event);
-    } else if (status != PAPI_OK && may_announce()) {
-        blame_line(reader->line_number, status);
+    } else if (status != PAPI_OK && may_announce(reader->path)) {
+        blame_line(reader->path, reader->line_number, status);
         announce(NULL);
     }
+    return PAPI_OK;
 }
 
-static void read_lines(char *text)
+static int read_lines(const char *path, char *text)
 {
-    struct reader reader = {.applies = true};
+    struct reader reader = {.path = path, .applies = true};
+    int status = PAPI_OK;
 
-    while (*text) {
-        char *end = text + strcspn(text, "\r\n");
-        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        /* Files that were joined have a mark each. */
-        const char *after_mark = text_after(text, BYTE_ORDER_MARK);
-        *end = '\0';
+    for (char *line; status == PAPI_OK && (line = user_file_next_line(&text));) {
         reader.line_number++;
-        read_line(&reader, after_mark ? (char *)after_mark : text);
-        text = next;
+        status = read_line(&reader, line);
     }
+    return status;
 }
 
 /*
@@ -259,65 +267,53 @@ static bool check_nesting(struct user_event *event, int depth)
     return true;
 }
 
-static int refuse_file(int error)
-{
-    shortage_note(error);
-    return FAILF(PAPI_ESYS, "%s", strerror(error));
-}
-
-/* The size is not asked for, since the file may be a pipe. Pages left untouched cost nothing. */
-static int read_text(const char *path)
-{
-    FILE *stream = fopen(path, "re");
-
-    if (!stream)
-        return refuse_file(errno);
-    file.text = malloc(MAX_FILE_SIZE + 1);
-    size_t size = file.text ? fread(file.text, 1, MAX_FILE_SIZE + 1, stream) : 0;
-    int error = ferror(stream) ? errno : 0;
-    fclose(stream);
-    if (!file.text || !(file.path = strdup(path)))
-        return refuse_file(ENOMEM);
-    if (error)
-        return refuse_file(error);
-    if (size > MAX_FILE_SIZE)
-        return FAILF(PAPI_EINVAL, "it is larger than %d MiB", MAX_USER_FILE_MIB);
-    if (memchr(file.text, '\0', size))
-        return FAIL(PAPI_EINVAL, "it is binary or UTF-16; save it as UTF-8 text");
-    file.text[size] = '\0';
-    return PAPI_OK;
-}
-
 /* Apart, so that other programs do not pay for the buffer's page of stack. */
-static NOINLINE int load_named_file(void)
+static NOINLINE int load_named_file(const char *variable, struct source *source)
 {
     char buffer[PATH_MAX];
-    const char *path = environment_text(VARIABLE, buffer, sizeof buffer);
+    const char *path = environment_text(variable, buffer, sizeof buffer);
 
     if (!path)
         return PAPI_OK;
-    unsigned shortages = shortage_count();
-    if (read_text(path) != PAPI_OK) {
-        if (shortage_count() != shortages)
-            return shortage_overrule(shortages, PAPI_OK);
-        error_note_formatted("cannot read " VARIABLE " %.200s: %s", path, error_noted());
-        file.failure = strdup(error_noted());
-        announce(NULL);
+    source->path = strdup(path);
+    int status = source->path ? user_file_read(path, &source->text) : FAIL_NO_MEMORY();
+    source->is_read = status == PAPI_OK;
+    if (source->is_read)
+        return read_lines(source->path, source->text);
+    if (is_shortage(status))
+        return status;
+    error_note_formatted("cannot read %s %.200s: %s", variable, path, error_noted());
+    free(file.failure);
+    file.failure = strdup(error_noted());
+    announce(NULL);
+    return PAPI_OK;
+}
+
+/* A privileged program must not quote its caller's choice of file in messages. */
+bool user_events_are_named(void)
+{
+    return secure_getenv(variables[USER_EVENTS]) || secure_getenv(variables[PRESET_TABLE]);
+}
+
+int user_events_load(void)
+{
+    int status = PAPI_OK;
+
+    if (!user_events_are_named())
         return PAPI_OK;
-    }
-    read_lines(file.text);
+    for (int i = 0; i < SOURCE_COUNT && status == PAPI_OK; i++)
+        status = load_named_file(variables[i], &file.sources[i]);
     for (int i = 0; i < file.count; i++)
         check_nesting(file.by_code[i], 0);
     for (int i = 0; i < PRESET_COUNT; i++)
         if (file.presets[i])
             check_nesting(file.presets[i], 0);
-    return shortage_overrule(shortages, PAPI_OK);
+    return status;
 }
 
-int user_events_load(void)
+bool user_events_replace_presets(void)
 {
-    /* A privileged program must not quote its caller's choice of file in messages. */
-    return secure_getenv(VARIABLE) ? load_named_file() : PAPI_OK;
+    return file.sources[PRESET_TABLE].is_read;
 }
 
 void user_events_forget(void)
@@ -325,7 +321,9 @@ void user_events_forget(void)
     tdestroy(file.by_name, free_event);
     free(file.by_code);
     free(file.failure);
-    free(file.text);
-    free(file.path);
+    for (int i = 0; i < SOURCE_COUNT; i++) {
+        free(file.sources[i].text);
+        free(file.sources[i].path);
+    }
     memset(&file, 0, sizeof file);
 }

@@ -1,14 +1,18 @@
-/* The definitions in the file PAPI_USER_EVENTS_FILE. The caller holds the library's lock. */
+/*
+ * The definitions in the files PAPI_CSV_EVENT_FILE and PAPI_USER_EVENTS_FILE. The caller holds the
+ * library's lock.
+ */
 #ifndef TALLY_EVENTS_USER_EVENTS_H
 #define TALLY_EVENTS_USER_EVENTS_H
 
 #include "events/user_line.h"
 
-enum { MAX_USER_FILE_MIB = 4, MAX_USER_NESTING = 32 };
+enum { MAX_USER_NESTING = 32 };
 
 struct user_event {
     struct user_line line;
     int code; /* under PAPI_UE_MASK, unless it redefines a preset */
+    const char *path;
     int line_number;
     bool has_mistake;
     char *mistake; /* in words; NULL if memory ran out */
@@ -17,9 +21,15 @@ struct user_event {
     struct user_expansion *expansion; /* one block, made on first use */
 };
 
+/* Whether the environment names a file. It needs no lock. */
+bool user_events_are_named(void);
+
 /* Mistakes go to stderr, and never fail the init. Only a shortage does. */
 int user_events_load(void);
 void user_events_forget(void);
+
+/* Whether a preset that the files do not define is unavailable. */
+bool user_events_replace_presets(void);
 
 /* These give NULL if the file has no such definition. The code may be a preset's. */
 struct user_event *user_event_find(const char *name);

@@ -73,7 +73,8 @@ static int combine(const struct user_line *line, const struct definition *terms,
         return PAPI_OK;
     }
     bool is_rate = line->kind == USER_PS || line->kind == USER_ADD_PS;
-    int status = user_line_formula(line, is_rate ? frequency_nominal_mhz() * 1e6 : 0, &written);
+    int status = user_line_formula(
+        line, real_of_whole(is_rate ? frequency_nominal_mhz() * 1000000LL : 0), &written);
     definition->multiplier = definition->divisor = 1;
     if (status == PAPI_OK)
         status = gather_natives(expansion, terms, line->term_count);
@@ -84,6 +85,8 @@ static int combine(const struct user_line *line, const struct definition *terms,
     if (status == PAPI_OK &&
         !formula_is_weighted_sum(&expansion->formula, definition->term_count, definition->weights))
         definition->formula = &expansion->formula;
+    if (definition->formula && formula_as_fraction(definition->formula, &expansion->fraction))
+        definition->fraction = &expansion->fraction;
     return status;
 }
 

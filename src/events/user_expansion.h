@@ -7,6 +7,7 @@
 struct user_expansion {
     struct definition definition;
     struct formula formula;
+    struct fraction fraction;
     bool is_as_written; /* its terms are the line's own, one for one */
 };
 

@@ -18,8 +18,8 @@ static const struct {
 
 static const char *const text_keywords[USER_TEXT_COUNT] = {"SDESC", "LDESC", "NOTE"};
 
-/* Where a field ends that has no quotes: a term and a text may both hold separators. */
-enum field_shape { WORD, TERM, TEXT };
+/* Where a field ends that has no quotes: all but a word may hold separators. */
+enum field_shape { WORD, FORMULA, TERM, TEXT };
 
 struct fields {
     char *at;
@@ -67,7 +67,16 @@ static bool begins_text_keyword(const struct fields *fields, char *at)
 
 static char *end_of_unquoted(const struct fields *fields, char *at, enum field_shape shape)
 {
-    for (; *at && *at != '#'; at++) {
+    int depth = 0;
+
+    for (bool is_in_call = false; *at && *at != '#'; at++) {
+        /* The arguments of min() and max() are separated as the fields are. */
+        is_in_call |= shape == FORMULA && (text_after(at, "min") || text_after(at, "max"));
+        depth += (*at == '(') - (*at == ')');
+        if (is_in_call && depth > 0 && *at == fields->separator) {
+            *at = ',';
+            continue;
+        }
         char *closing_slash = shape == TERM && *at == '/' ? strchr(at + 1, '/') : NULL;
         /* A spreadsheet splits pmu/a,b/ into cells, and saves it with its own separator. */
         for (; closing_slash && at < closing_slash; at++)
@@ -183,7 +192,7 @@ static int read_definition(struct fields *fields, const char *keyword, struct us
                      "ADD_PS, CMPD, POSTFIX and INFIX",
                      kind);
     if (line->kind == USER_POSTFIX || line->kind == USER_INFIX)
-        line->formula = next_field(fields, WORD);
+        line->formula = next_field(fields, FORMULA);
     int status = read_terms_and_texts(fields, line);
     return status == PAPI_OK ? check_definition(line) : status;
 }

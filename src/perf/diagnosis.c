@@ -76,12 +76,6 @@ int perf_explain_refusal(int result, const struct perf_event_attr *attr, bool cp
     }
 }
 
-int perf_explain_full_pmu(void)
-{
-    return FAIL(PAPI_ECNFLCT, "the CPU has no counter left for it beside the set's other events; "
-                              "use a second set, or multiplexing");
-}
-
 int perf_judge_probe(int result, const struct perf_event_attr *attr)
 {
     /* A shortage may pass, and is no reason to settle for a poorer backend. */

@@ -2,6 +2,7 @@
 
 #include "base/compiler.h"
 #include "base/text.h"
+#include "perf/modifiers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -76,7 +77,7 @@ static char *take(char *text, const char *word)
 
 static char *take_whole(char *text, const char *word)
 {
-    const char *rest = text_after(text, word);
+    const char *rest = text_may_match(text, word) ? text_after(text, word) : NULL;
 
     return rest && (*rest == '\0' || *rest == ':') ? take(text, word) : NULL;
 }
@@ -128,34 +129,6 @@ static char *take_cache_event(char *name, struct perf_encoding *encoding)
     return NULL;
 }
 
-bool perf_parse_modifiers(const char *text, struct perf_encoding *encoding)
-{
-    struct perf_event_attr *attr = &encoding->attr;
-    int domain = 0;
-
-    while (*(text += *text == ':')) {
-        /* Only the capital H means the host. */
-        char letter = *text++;
-        int level = strchr("uU", letter)   ? PAPI_DOM_USER
-                    : strchr("kK", letter) ? PAPI_DOM_KERNEL
-                    : letter == 'h'        ? PAPI_DOM_SUPERVISOR
-                                           : 0;
-        if (!level && !strchr("pPGHDW", letter))
-            return false;
-        attr->exclude_host |= letter == 'G';
-        attr->exclude_guest |= letter == 'H';
-        bool off = level && text_after(text, "=0");
-        if (off || (level && text_after(text, "=1")))
-            text += 2;
-        domain |= off ? 0 : level;
-        encoding->has_domain |= level != 0;
-    }
-    if (attr->exclude_host && attr->exclude_guest)
-        attr->exclude_host = attr->exclude_guest = 0;
-    perf_attr_set_domain(attr, domain);
-    return true;
-}
-
 bool generic_event_encode(char *name, struct perf_encoding *encoding)
 {
     char *unprefixed = take(name, PREFIX);
@@ -168,7 +141,7 @@ bool generic_event_encode(char *name, struct perf_encoding *encoding)
     return qualifiers && perf_parse_modifiers(qualifiers, encoding);
 }
 
-void generic_event_list(name_visitor *visit, void *context)
+void generic_event_list(tally_name_visitor *visit, void *context)
 {
     char name[PAPI_MIN_STR_LEN];
 

@@ -7,9 +7,6 @@
 /* Encodes [perf::]NAME[:u][:k][:h] and corrects its letter case; false for any other name. */
 bool generic_event_encode(char *name, struct perf_encoding *encoding);
 
-/* Applies perf's ":uk" or libpfm4's ":u=1:k=0"; false if there is anything else. */
-bool perf_parse_modifiers(const char *text, struct perf_encoding *encoding);
-
-void generic_event_list(name_visitor *visit, void *context);
+void generic_event_list(tally_name_visitor *visit, void *context);
 
 #endif

@@ -2,9 +2,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "perf/modifiers.h"
+#include "perf/vendor_events.h"
 
 #include <perfmon/pfmlib.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* pfm_perf_encode_arg_t. Its header would replace the kernel's definitions with an older copy. */
@@ -21,13 +24,18 @@ static bool started(void)
     return pfm_initialize() == PFM_SUCCESS;
 }
 
-static int encode(const char *name, int default_levels, struct perf_event_attr *attr, int *event)
+static int encode(const char *name, int default_levels, struct perf_encoding *encoding, int *event)
 {
-    struct encode_request request = {.attr = attr, .size = sizeof request};
+    struct perf_event_attr *attr = &encoding->attr;
+    struct encode_request request = {.attr = attr, .size = sizeof request, .cpu = -1};
 
     *attr = (struct perf_event_attr){.size = sizeof *attr};
-    int result = pfm_get_os_event_encoding(name, default_levels, PFM_OS_PERF_EVENT, &request);
+    int result = pfm_get_os_event_encoding(name, default_levels, PFM_OS_PERF_EVENT_EXT, &request);
     *event = request.event;
+    /* perf/modifiers.c says why these have no effect. */
+    attr->sample_period = attr->freq = attr->pinned = attr->exclusive = 0;
+    encoding->has_cpu = result == PFM_SUCCESS && request.cpu >= 0;
+    encoding->cpu = encoding->has_cpu ? request.cpu : 0;
     return result;
 }
 
@@ -59,34 +67,64 @@ static const char *description_of(const char *name, int event)
     return info.desc;
 }
 
+static pfm_pmu_info_t pmu_of(int event)
+{
+    pfm_pmu_info_t pmu = {.size = sizeof pmu};
+    pfm_event_info_t info;
+
+    return event_info(event, &info) && pfm_get_pmu_info(info.pmu, &pmu) == PFM_SUCCESS
+               ? pmu
+               : (pfm_pmu_info_t){.name = ""};
+}
+
+/*
+ * Two variables make libpfm4 encode for a CPU that is not there. Such a code would open, and count
+ * something else. A forced PMU even passes for present, so only the vendor's list can vouch for it.
+ */
+static bool is_this_machines(const pfm_pmu_info_t *pmu)
+{
+    if (pmu->type == PFM_PMU_TYPE_OS_GENERIC || !pmu->is_present || !getenv("LIBPFM_FORCE_PMU"))
+        return pmu->is_present;
+    const char *uncore = strstr(pmu->name, "_unc");
+    return vendor_pmu_find(pmu->name, uncore ? (size_t)(uncore - pmu->name) : strlen(pmu->name));
+}
+
 int libpfm_encode(const char *name, struct perf_encoding *encoding)
 {
-    struct perf_event_attr other;
+    struct perf_encoding other;
     int event;
 
     *encoding = (struct perf_encoding){0};
-    int result = started() ? encode(name, PFM_PLM3, &encoding->attr, &event) : PFM_ERR_NOTFOUND;
+    int result = started() ? encode(name, PFM_PLM3, encoding, &event) : PFM_ERR_NOTFOUND;
     if (result == PFM_ERR_UMASK && (event = pfm_find_event(name)) >= 0) {
         encoding->needs_mask = true;
     } else if (result == PFM_SUCCESS) {
         /* Levels that the name gives are the ones that do not follow the default. */
         encode(name, PFM_PLM0, &other, &event);
-        encoding->has_domain = other.exclude_user == encoding->attr.exclude_user;
+        encoding->has_domain = other.attr.exclude_user == encoding->attr.exclude_user;
+        perf_mend_modifiers(name, encoding);
     } else if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL) {
         return FAILF(PAPI_ENOEVNT, NO_SUCH_EVENT, name);
     } else {
         return FAILF(PAPI_EATTR, "bad qualifiers in \"%s\": %s; papi_native_avail lists them", name,
                      pfm_strerror(result));
     }
+    pfm_pmu_info_t pmu = pmu_of(event);
+    if (!is_this_machines(&pmu))
+        return FAILF(PAPI_ENOEVNT,
+                     "libpfm4 has \"%s\" only for the PMU %s, which is not this CPU's; unset "
+                     "LIBPFM_FORCE_PMU and LIBPFM_ENCODE_INACTIVE",
+                     name, pmu.name);
     encoding->description = description_of(name, event);
+    encoding->libpfm_pmu = pmu.name;
     return PAPI_OK;
 }
 
 static bool core_pmu_info(int pmu, pfm_pmu_info_t *info)
 {
     *info = (pfm_pmu_info_t){.size = sizeof *info};
-    return pfm_get_pmu_info((pfm_pmu_t)pmu, info) == PFM_SUCCESS && info->is_present &&
-           info->type == PFM_PMU_TYPE_CORE;
+    return pfm_get_pmu_info((pfm_pmu_t)pmu, info) == PFM_SUCCESS &&
+           info->type == PFM_PMU_TYPE_CORE && is_this_machines(info);
 }
 
 bool libpfm_is_uncore(const char *pmu)
@@ -99,7 +137,7 @@ bool libpfm_is_uncore(const char *pmu)
     return false;
 }
 
-static void list_events(name_visitor *visit, void *context)
+static void list_events(tally_name_visitor *visit, void *context)
 {
     char name[PAPI_2MAX_STR_LEN];
     pfm_pmu_info_t pmu;
@@ -116,7 +154,7 @@ static void list_events(name_visitor *visit, void *context)
     }
 }
 
-static void list_masks(const char *parent, name_visitor *visit, void *context)
+static void list_masks(const char *parent, tally_name_visitor *visit, void *context)
 {
     char name[PAPI_2MAX_STR_LEN];
     int event = pfm_find_event(parent);
@@ -130,14 +168,15 @@ static void list_masks(const char *parent, name_visitor *visit, void *context)
         }
 }
 
-void libpfm_list(const char *parent, name_visitor *visit, void *context)
+void libpfm_list(const char *parent, tally_name_visitor *visit, void *context)
 {
     if (!started())
         return;
-    if (parent)
-        list_masks(parent, visit, context);
-    else
+    /* A vendor's name has its mask already, after a dot. */
+    if (!parent)
         list_events(visit, context);
+    else if (!strchr(parent, '.'))
+        list_masks(parent, visit, context);
 }
 
 void libpfm_pmu_names(char **names, int capacity)

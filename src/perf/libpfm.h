@@ -11,7 +11,7 @@
 int libpfm_encode(const char *name, struct perf_encoding *encoding);
 
 /* Visits the events of this machine's core PMUs or, given one of them, its unit masks. */
-void libpfm_list(const char *parent, name_visitor *visit, void *context);
+void libpfm_list(const char *parent, tally_name_visitor *visit, void *context);
 
 bool libpfm_is_uncore(const char *pmu);
 

@@ -10,7 +10,7 @@ bool perf_has_pmu(void);
 /* Whether the caller may count kernel mode. */
 bool perf_may_count_kernel(void);
 
-/* How many hardware events fit in a group. */
+/* How many hardware events fit in a group, beside the NMI watchdog. */
 int perf_counter_count(void);
 
 /* Whether the kernel lets this process read a counter from user space. */

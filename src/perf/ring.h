@@ -2,7 +2,8 @@
 #ifndef TALLY_PERF_RING_H
 #define TALLY_PERF_RING_H
 
-#include <linux/perf_event.h>
+#include "platform/perf_abi.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -1,38 +1,32 @@
 #include "perf/sampled_event.h"
 
+#include "perf/descriptor.h"
 #include "platform/own_reads.h"
 
 #include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <stddef.h>
 
 /* PERF_FORMAT_LOST, which older headers lack. */
 enum { READ_LOSSES = 16 };
 
-static int open_event(const struct perf_event_attr *attr, pid_t tid, int cpu)
-{
-    long fd = syscall(SYS_perf_event_open, attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-
-    return fd < 0 ? -errno : (int)fd;
-}
-
-int perf_sampled_open(struct perf_event_attr attr, pid_t tid, int cpu)
+int perf_sampled_open(struct perf_event_attr attr, pid_t tid, int cpu, uint64_t *id)
 {
     attr.size = sizeof attr;
     attr.disabled = 1;
-    attr.read_format = READ_LOSSES;
-    int fd = open_event(&attr, tid, cpu);
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | READ_LOSSES;
+    int fd = perf_fd_open(&attr, tid, cpu, -1, id);
     if (fd != -EINVAL)
         return fd;
-    attr.read_format = 0;
-    return open_event(&attr, tid, cpu);
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+    return perf_fd_open(&attr, tid, cpu, -1, id);
 }
 
-uint64_t perf_sampled_losses(int fd)
+bool perf_sampled_read(int fd, uint64_t id, struct sampled_totals *totals)
 {
-    struct {
-        uint64_t count, losses;
-    } reading = {0};
-
-    return own_read(fd, &reading, sizeof reading) == sizeof reading ? reading.losses : 0;
+    *totals = (struct sampled_totals){0};
+    if (!perf_fd_is(fd, id))
+        return false;
+    long length = own_read(fd, totals, offsetof(struct sampled_totals, has_losses));
+    totals->has_losses = length == offsetof(struct sampled_totals, has_losses);
+    return length > 0;
 }

@@ -2,10 +2,15 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "perf/core_types.h"
 #include "perf/cpu_table.h"
 #include "perf/generic_events.h"
 #include "perf/libpfm.h"
+#include "perf/modifiers.h"
+#include "perf/precise.h"
 #include "perf/sysfs_events.h"
+#include "perf/table_events.h"
+#include "perf/vendor_events.h"
 #include "platform/files.h"
 
 #include <linux/hw_breakpoint.h>
@@ -15,6 +20,8 @@
 
 /* A spelling returns this for a name that is not of its kind. */
 enum { OTHER_KIND = 1 };
+
+enum { MAX_LIBPFM_CORE_PMUS = 8 };
 
 /* A name, cut at its first colon or slash. */
 struct parts {
@@ -26,7 +33,8 @@ struct parts {
 static void cut(char *name, struct parts *parts)
 {
     parts->whole = name;
-    parts->tail = name + strcspn(name, ":/");
+    for (parts->tail = name; *parts->tail && *parts->tail != ':' && *parts->tail != '/';)
+        parts->tail++;
     size_t size = (size_t)(parts->tail - name) + 1;
     text_copy(parts->head, size < sizeof parts->head ? size : sizeof parts->head, name);
 }
@@ -35,7 +43,10 @@ static int apply_modifiers(const char *text, struct perf_encoding *encoding)
 {
     if (perf_parse_modifiers(text, encoding))
         return PAPI_OK;
-    return FAILF(PAPI_EATTR, "\"%s\" holds an unknown modifier; u, k, h, p, G and H exist", text);
+    return FAILF(
+        PAPI_EATTR,
+        "\"%s\" holds an unknown modifier; u, k, h, p, G and H exist, and qualifiers such as cpu=0",
+        text);
 }
 
 static int as_raw_code(const struct parts *parts, struct perf_encoding *encoding)
@@ -49,61 +60,22 @@ static int as_raw_code(const struct parts *parts, struct perf_encoding *encoding
     return apply_modifiers(parts->tail, encoding);
 }
 
-/* "cpu_core=NAME:CONFIG cpu_atom=NAME:CONFIG". With one kind of core switched off, its PMU is
- * "cpu". */
-static void read_hybrid_line(const char *line, struct perf_encoding *encoding)
-{
-    char key[PMU_NAME_SIZE + 1];
-
-    encoding->attr.config = strtoull(strchr(line, ':') + 1, NULL, 0);
-    for (int i = 0; i < core_pmus()->count; i++) {
-        snprintf(key, sizeof key, "%s=", core_pmus()->each[i].name);
-        const char *part = strstr(line, key);
-        if (!part || !(part = strchr(part, ':')))
-            continue;
-        encoding->configs[i] = strtoull(part + 1, NULL, 0);
-        encoding->core_types |= 1U << i;
-        encoding->has_configs = true;
-    }
-}
-
-static int as_table_event(const struct parts *parts, struct perf_encoding *encoding)
-{
-    char line[TABLE_LINE_SIZE], *rest = cpu_table_find("event", parts->head, line);
-
-    if (!rest)
-        return OTHER_KIND;
-    *encoding = (struct perf_encoding){.attr.type = PERF_TYPE_RAW,
-                                       .description = "The vendor's event of this name"};
-    if (!perf_parse_modifiers(parts->tail, encoding))
-        return OTHER_KIND;
-    memcpy(parts->whole, line, strlen(parts->head));
-    if (strchr(rest, ':')) {
-        read_hybrid_line(rest, encoding);
-    } else {
-        encoding->attr.config = strtoull(rest, &rest, 0);
-        encoding->attr.config1 = strtoull(rest, NULL, 0);
-    }
-    return PAPI_OK;
-}
-
 /* Between the slashes of a core PMU, perf also takes the generic names and the vendor's. */
 static int encode_on_core(int core_type, const char *terms, struct perf_encoding *encoding)
 {
     int status = sysfs_event_encode(&core_pmus()->each[core_type], terms, encoding);
     char name[PAPI_HUGE_STR_LEN];
-    struct parts parts;
 
     if (status != PAPI_ENOEVNT)
         return status;
     TEXT_COPY(name, terms);
     if (generic_event_encode(name, encoding) && !perf_is_software(&encoding->attr))
         return PAPI_OK;
-    cut(name, &parts);
-    if (as_table_event(&parts, encoding) != PAPI_OK || !encoding_counts_on(encoding, core_type))
-        return status;
-    encoding->attr.config = encoding_config_on(encoding, core_type);
-    return PAPI_OK;
+    snprintf(name, sizeof name, "%s::%s", core_pmus()->each[core_type].name, terms);
+    for (char *comma = name; (comma = strchr(comma, ','));)
+        *comma = ':';
+    int in_tables = table_event_encode(name, encoding);
+    return in_tables == NOT_IN_TABLES ? status : in_tables;
 }
 
 /* Each kind of core among those bits has its own code, or lacks the event. */
@@ -122,9 +94,8 @@ static int encode_on_cores(unsigned wanted, const char *terms, struct perf_encod
             *encoding = one;
             encoding->core_types = 0;
         }
-        is_found = encoding->has_configs = true;
-        encoding->configs[i] = one.attr.config;
-        encoding->core_types |= 1U << i;
+        is_found = true;
+        encoding_add_core_type(encoding, i, &one.attr);
     }
     return is_found ? PAPI_OK : PAPI_ENOEVNT;
 }
@@ -133,7 +104,6 @@ static int as_pmu_event(const struct parts *parts, struct perf_encoding *encodin
 {
     char terms[PAPI_HUGE_STR_LEN], *modifiers = terms;
     unsigned cores = 0;
-    struct pmu pmu;
 
     if (*parts->tail != '/')
         return OTHER_KIND;
@@ -146,12 +116,9 @@ static int as_pmu_event(const struct parts *parts, struct perf_encoding *encodin
         if (text_equal(parts->head, "cpu") ||
             pmu_is_in_family(core_pmus()->each[i].name, parts->head))
             cores |= 1U << i;
-    if (!cores && !pmu_find(parts->head, &pmu))
-        return FAILF(PAPI_ENOEVNT, "this machine has no PMU \"%s\"", parts->head);
-    int status =
-        cores ? encode_on_cores(cores, terms, encoding) : sysfs_event_encode(&pmu, terms, encoding);
-    if (!cores && pmu_is_uncore(&pmu))
-        TEXT_COPY(encoding->uncore_family, parts->head);
+    int status = cores ? encode_on_cores(cores, terms, encoding)
+                       : sysfs_family_encode(parts->head, terms, encoding);
+    encoding->chooses_core_type = cores && cores != all_core_types();
     return status == PAPI_OK ? apply_modifiers(modifiers, encoding) : status;
 }
 
@@ -159,8 +126,12 @@ static int as_core_alias(const struct parts *parts, struct perf_encoding *encodi
 {
     unsigned cores = 0;
 
-    for (int i = 0; i < core_pmus()->count; i++)
-        cores |= (unsigned)sysfs_has_event(&core_pmus()->each[i], parts->head) << i;
+    for (int i = 0; i < core_pmus()->count; i++) {
+        int found = sysfs_find_event(&core_pmus()->each[i], parts->head);
+        if (found < 0)
+            return found;
+        cores |= (unsigned)(found == PAPI_OK) << i;
+    }
     int status = cores ? encode_on_cores(cores, parts->head, encoding) : OTHER_KIND;
     return status == PAPI_OK && !perf_parse_modifiers(parts->tail, encoding) ? OTHER_KIND : status;
 }
@@ -193,7 +164,7 @@ static const char *const tracing_folders[] = {"/sys/kernel/tracing", "/sys/kerne
 
 static int as_tracepoint(const struct parts *parts, struct perf_encoding *encoding)
 {
-    char path[PATH_MAX];
+    char path[PATH_MAX], id[32];
     const char *event = parts->tail + (*parts->tail == ':');
     int length = (int)strcspn(event, ":");
 
@@ -204,12 +175,14 @@ static int as_tracepoint(const struct parts *parts, struct perf_encoding *encodi
                  length, event);
         if (i % 2)
             text_change_case(path, false);
-        long id = system_file_number(path, -1);
-        if (id < 0)
+        int status = system_file_load(path, id, sizeof id);
+        if (status < 0)
+            return status;
+        if (status == FILE_ABSENT || *id < '0' || *id > '9')
             continue;
-        *encoding =
-            (struct perf_encoding){.attr = {.type = PERF_TYPE_TRACEPOINT, .config = (uint64_t)id},
-                                   .description = "Hits of this tracepoint, whatever the domain"};
+        *encoding = (struct perf_encoding){
+            .attr = {.type = PERF_TYPE_TRACEPOINT, .config = strtoull(id, NULL, 10)},
+            .description = "Hits of this tracepoint, whatever the domain"};
         return apply_modifiers(event + length, encoding);
     }
     return OTHER_KIND;
@@ -227,27 +200,49 @@ static bool can_list_tracepoints(void)
     return is_readable;
 }
 
-static void note_uncore_family(const struct pmu *pmu, void *context)
+static int note_uncore_family(const struct pmu *pmu, void *context)
 {
     struct perf_encoding *encoding = context;
 
-    if (pmu->type == encoding->attr.type && pmu_is_uncore(pmu))
+    if (pmu->type == encoding->attr.type && pmu->is_uncore)
         TEXT_COPY(encoding->uncore_family, pmu->name);
+    return PAPI_OK;
+}
+
+/*
+ * libpfm4 has a table for each kind of core that it knows, and encodes a name by the first that has
+ * it. The architectural events are the same on all kinds.
+ */
+static void extend_to_core_types(const char *name, int first, struct perf_encoding *encoding)
+{
+    char *pmus[MAX_LIBPFM_CORE_PMUS + 1] = {0}, prefixed[PAPI_HUGE_STR_LEN + PMU_NAME_SIZE];
+    struct perf_encoding other;
+
+    if (text_equal(encoding->libpfm_pmu, "ix86arch"))
+        return;
+    encoding_add_core_type(encoding, first, &encoding->attr);
+    encoding->chooses_core_type = strstr(name, "::");
+    if (!encoding->chooses_core_type)
+        libpfm_pmu_names(pmus, MAX_LIBPFM_CORE_PMUS);
+    for (char **pmu = pmus; *pmu; pmu++) {
+        snprintf(prefixed, sizeof prefixed, "%s::%s", *pmu, name);
+        if (libpfm_encode(prefixed, &other) != PAPI_OK || other.needs_mask)
+            continue;
+        bool is_architectural = text_equal(*pmu, "ix86arch");
+        for (int i = 0; i < core_pmus()->count; i++)
+            if (!encoding_counts_on(encoding, i) &&
+                (is_architectural || core_pmus()->each[i].type == other.attr.type))
+                encoding_add_core_type(encoding, i, &other.attr);
+    }
 }
 
 static int as_libpfm_event(const struct parts *parts, struct perf_encoding *encoding)
 {
-    char name[PAPI_HUGE_STR_LEN];
+    const char *name = parts->whole;
 
     /* libpfm4 would stop at a comma, and count the first event of what is meant as a list. */
     if (strchr(parts->whole, ','))
         return FAILF(PAPI_ENOEVNT, "\"%s\" is a list; add its events one by one", parts->whole);
-    /* PAPI's users pick an uncore event's package this way. */
-    TEXT_COPY(name, parts->whole);
-    char *last = strrchr(name, ':');
-    const char *cpu = last ? text_after(last, ":cpu=") : NULL;
-    if (cpu)
-        *last = '\0';
     int status = libpfm_encode(name, encoding), core = core_pmu_of_type(encoding->attr.type);
     if (status == PAPI_ENOEVNT && *parts->tail == ':' && strlen(parts->tail) > 4 &&
         !strstr(name, "::") && !can_list_tracepoints())
@@ -256,18 +251,24 @@ static int as_libpfm_event(const struct parts *parts, struct perf_encoding *enco
                      error_noted());
     if (status != PAPI_OK)
         return status;
-    /* On x86, the raw type is that of the performance cores. */
     if (core >= 0 && perf_is_hybrid())
-        encoding->core_types = 1U << core;
+        extend_to_core_types(name, core, encoding);
     if (!perf_is_software(&encoding->attr) && !perf_is_on_core(&encoding->attr))
-        pmus_visit(NULL, note_uncore_family, encoding);
-    if (cpu && !*encoding->uncore_family)
-        return FAIL(PAPI_EATTR, "cpu= is for uncore events; attach the set to a CPU instead");
-    if (cpu && (!*cpu || cpu[strspn(cpu, "0123456789")] || strlen(cpu) > 6))
-        return FAIL(PAPI_EATTR, "cpu= takes the number of a CPU");
-    encoding->has_cpu = cpu;
-    encoding->cpu = cpu ? (int)strtol(cpu, NULL, 10) : 0;
+        return pmus_visit(NULL, note_uncore_family, encoding);
     return PAPI_OK;
+}
+
+static int as_table_event(const struct parts *parts, struct perf_encoding *encoding)
+{
+    char cause[CAUSE_SIZE];
+    int status = table_event_encode(parts->whole, encoding);
+
+    if (status != PAPI_EATTR)
+        return status == NOT_IN_TABLES ? OTHER_KIND : status;
+    /* libpfm4 knows further qualifiers, and which masks may be combined. */
+    TEXT_COPY(cause, error_noted());
+    status = as_libpfm_event(parts, encoding);
+    return status == PAPI_ENOEVNT ? FAILF(PAPI_EATTR, "%s", cause) : status;
 }
 
 /* Arm's driver opens any number, and one that the CPU lacks just counts nothing. */
@@ -278,13 +279,15 @@ static int check_implemented(const struct parts *parts, const struct perf_encodi
     if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||
         !perf_is_on_core(attr))
         return PAPI_OK;
-    for (int i = 0; i < core_pmus()->count; i++)
-        if (encoding_counts_on(encoding, i) &&
-            sysfs_lacks_common_event(i, encoding_config_on(encoding, i), parts->head))
-            return FAILF(PAPI_ENOEVNT,
-                         "this CPU does not implement %s, by the kernel's list of its events",
-                         parts->whole);
-    return PAPI_OK;
+    int status = PAPI_OK;
+    for (int i = 0; i < core_pmus()->count && status == PAPI_OK; i++)
+        if (encoding_counts_on(encoding, i))
+            status = sysfs_find_common_event(i, encoding_config_on(encoding, i), parts->head);
+    if (status == FILE_ABSENT)
+        return FAILF(PAPI_ENOEVNT,
+                     "this CPU does not implement %s, by the kernel's list of its events",
+                     parts->whole);
+    return status;
 }
 
 int perf_encode_name(char *name, struct perf_encoding *encoding)
@@ -293,13 +296,19 @@ int perf_encode_name(char *name, struct perf_encoding *encoding)
         as_pmu_event,  as_raw_code,   as_breakpoint,  as_table_event,
         as_core_alias, as_tracepoint, as_libpfm_event};
     struct parts parts;
-    int status = OTHER_KIND;
+    int tried = 0;
 
     if (generic_event_encode(name, encoding))
-        return PAPI_OK;
+        return perf_is_software(&encoding->attr) ? PAPI_OK : core_pmus_find();
+    int status = perf_find_machine();
+    if (status != PAPI_OK)
+        return status;
     cut(name, &parts);
-    for (int i = 0; status == OTHER_KIND; i++)
-        status = spellings[i](&parts, encoding);
+    do
+        status = spellings[tried++](&parts, encoding);
+    while (status == OTHER_KIND);
+    if (status == PAPI_OK && encoding->description != table_event_description)
+        precise_mark_if_needed(encoding);
     return status == PAPI_OK ? check_implemented(&parts, encoding) : status;
 }
 
@@ -310,15 +319,20 @@ bool perf_name_is_uncore(const char *name)
 
     cut((char *)name, &parts);
     if (*parts.tail == '/')
-        return pmu_find(parts.head, &pmu) && pmu_is_uncore(&pmu);
+        return pmu_find(parts.head, &pmu) == PAPI_OK && pmu.is_uncore;
     return text_after(parts.tail, "::") && !text_equal(parts.head, "perf") &&
            libpfm_is_uncore(parts.head);
 }
 
-void perf_list_names(bool has_pmu, name_visitor *visit, void *context)
+int perf_list_names(bool has_pmu, tally_name_visitor *visit, void *context)
 {
+    int status = perf_find_machine();
+
     generic_event_list(visit, context);
-    if (has_pmu)
+    if (has_pmu) {
         cpu_table_list("event", visit, context);
-    sysfs_events_list(false, visit, context);
+        cpu_table_list("join", visit, context);
+        vendor_events_list(false, visit, context);
+    }
+    return status == PAPI_OK ? sysfs_events_list(false, visit, context) : status;
 }

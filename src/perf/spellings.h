@@ -11,6 +11,6 @@ int perf_encode_name(char *name, struct perf_encoding *encoding);
 bool perf_name_is_uncore(const char *name);
 
 /* Visits the names that need no libpfm4, apart from the uncore's. */
-void perf_list_names(bool has_pmu, name_visitor *visit, void *context);
+int perf_list_names(bool has_pmu, tally_name_visitor *visit, void *context);
 
 #endif

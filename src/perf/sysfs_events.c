@@ -18,8 +18,8 @@ struct encoder {
 };
 
 /* As typed, then in lower case like most of these files, then in upper case like POWER's. */
-static bool read_in_any_case(const struct pmu *pmu, const char *folder, const char *name,
-                             const char *suffix, char *text, size_t size)
+static int read_in_any_case(const struct pmu *pmu, const char *folder, const char *name,
+                            const char *suffix, char *text, size_t size)
 {
     char file[NAME_MAX + 1];
 
@@ -30,18 +30,20 @@ static bool read_in_any_case(const struct pmu *pmu, const char *folder, const ch
         if (attempt > 0 && strcmp(file, name) == 0)
             continue;
         stpcpy(strchr(file, '\0'), suffix);
-        if (pmu_read(pmu, folder, file, text, size))
-            return true;
+        int status = pmu_read(pmu, folder, file, text, size);
+        if (status != FILE_ABSENT)
+            return status;
     }
-    return false;
+    return FILE_ABSENT;
 }
 
-bool sysfs_has_event(const struct pmu *pmu, const char *name)
+int sysfs_find_event(const struct pmu *pmu, const char *name)
 {
     char first[2];
 
-    return *name && !strchr(name, '.') &&
-           read_in_any_case(pmu, "events", name, "", first, sizeof first);
+    return *name && !strchr(name, '.')
+               ? read_in_any_case(pmu, "events", name, "", first, sizeof first)
+               : FILE_ABSENT;
 }
 
 static __u64 *config_word(struct perf_event_attr *attr, const char *name)
@@ -93,11 +95,17 @@ static int apply_event(struct encoder *encoder, const char *name)
     char terms[TEXT_SIZE] = "", scale[40] = "", unit[20] = "";
     struct perf_encoding *encoding = encoder->encoding;
 
-    if (read_in_any_case(encoder->pmu, "events", name, ".snapshot", scale, sizeof scale))
-        return FAILF(PAPI_ENOSUPP, "\"%s\" is a level, not a count", name);
-    read_in_any_case(encoder->pmu, "events", name, "", terms, sizeof terms);
-    read_in_any_case(encoder->pmu, "events", name, ".scale", scale, sizeof scale);
-    read_in_any_case(encoder->pmu, "events", name, ".unit", unit, sizeof unit);
+    int status = read_in_any_case(encoder->pmu, "events", name, ".snapshot", scale, sizeof scale);
+    if (status == PAPI_OK)
+        return FAILF(PAPI_ENOSUPP, "\"%s\" is a gauge, not a count", name);
+    if (status >= 0)
+        status = read_in_any_case(encoder->pmu, "events", name, "", terms, sizeof terms);
+    if (status >= 0)
+        status = read_in_any_case(encoder->pmu, "events", name, ".scale", scale, sizeof scale);
+    if (status >= 0)
+        status = read_in_any_case(encoder->pmu, "events", name, ".unit", unit, sizeof unit);
+    if (status < 0)
+        return status;
     snprintf(encoding->units, sizeof encoding->units, "%s%s%s", scale, *scale && *unit ? " " : "",
              unit);
     return apply_terms(encoder, terms, false);
@@ -117,10 +125,15 @@ static int apply_term(struct encoder *encoder, const char *name, const char *tex
     /* These say how perf should show or sample an event, not what to count. */
     if (text_equal(name, "name") || text_equal(name, "period") || text_equal(name, "freq"))
         return PAPI_OK;
-    bool is_field =
-        *name != '.' && read_in_any_case(encoder->pmu, "format", name, "", format, sizeof format);
-    if (!is_field && !text && may_name_events && sysfs_has_event(encoder->pmu, name))
+    int status = *name == '.'
+                     ? FILE_ABSENT
+                     : read_in_any_case(encoder->pmu, "format", name, "", format, sizeof format);
+    bool is_field = status == PAPI_OK;
+    if (status == FILE_ABSENT && !text && may_name_events &&
+        (status = sysfs_find_event(encoder->pmu, name)) == PAPI_OK)
         return encoder->skips_events ? PAPI_OK : apply_event(encoder, name);
+    if (status < 0)
+        return status;
     if (!is_field && !text && text_is_raw_code(name, &value)) {
         attr->config = value;
         return PAPI_OK;
@@ -130,7 +143,9 @@ static int apply_term(struct encoder *encoder, const char *name, const char *tex
                      encoder->pmu->name, text ? "field" : "event", name);
     if (text_equal(name, encoder->awaited))
         *encoder->awaited = '\0';
-    int status = parse_value(name, text, &value);
+    /* This field is the threshold of PEBS's load-latency facility. */
+    encoder->encoding->needs_pebs |= text_equal(name, "ldlat");
+    status = parse_value(name, text, &value);
     if (status != PAPI_OK || is_field)
         return status == PAPI_OK ? set_field(attr, name, format, value) : status;
     *config_word(attr, name) = value;
@@ -169,12 +184,30 @@ int sysfs_event_encode(const struct pmu *pmu, const char *terms, struct perf_enc
     return status;
 }
 
+int sysfs_family_encode(const char *family, const char *terms, struct perf_encoding *encoding)
+{
+    struct pmu pmu;
+    char cpus[2];
+    int status = pmu_find(family, &pmu);
+
+    if (status == FILE_ABSENT)
+        return FAILF(PAPI_ENOEVNT, "this machine has no PMU \"%s\"", family);
+    if (status == PAPI_OK && (status = pmu_read(&pmu, ".", "cpus", cpus, sizeof cpus)) == PAPI_OK &&
+        !*cpus)
+        return FAILF(PAPI_ENOEVNT, "the cores of the PMU \"%s\" are switched off", family);
+    if (status >= 0)
+        status = sysfs_event_encode(&pmu, terms, encoding);
+    if (status == PAPI_OK && pmu.is_uncore)
+        TEXT_COPY(encoding->uncore_family, family);
+    return status;
+}
+
 /* The two ranges of numbers for which an Arm CPU says what it implements. */
 enum { COMMON_RANGE = 0x40, EXTENDED = 0x4000 };
 
 static struct common_events {
     const struct pmu *pmu; /* NULL until its folder has been read */
-    int listed;
+    int listed, status;
     uint64_t bits[2];
 } common_events[MAX_CORE_TYPES];
 
@@ -187,36 +220,41 @@ static void note_common_event(const char *name, void *context)
 {
     struct common_events *events = context;
     char text[32];
-    const char *value = pmu_read(events->pmu, "events", name, text, sizeof text)
-                            ? text_after(text, "event=")
-                            : NULL;
+    int status = pmu_read(events->pmu, "events", name, text, sizeof text);
+    const char *value = status == PAPI_OK ? text_after(text, "event=") : NULL;
     uint64_t number = value ? strtoull(value, NULL, 0) : COMMON_RANGE;
 
+    events->status = status < 0 ? status : events->status;
     events->listed++;
     if (is_common(number))
         events->bits[number >= EXTENDED] |= 1ULL << number % COMMON_RANGE;
 }
 
-bool sysfs_lacks_common_event(int core_type, uint64_t number, const char *name)
+int sysfs_find_common_event(int core_type, uint64_t number, const char *name)
 {
     const struct pmu *pmu = &core_pmus()->each[core_type];
     struct common_events *events = &common_events[core_type];
 
     if (!is_common(number) || !text_after(pmu->name, "armv"))
-        return false;
-    /* Finding the name spares reading every file. */
-    if (!events->pmu && sysfs_has_event(pmu, name))
-        return false;
+        return PAPI_OK;
     if (!events->pmu) {
-        events->pmu = pmu;
-        pmu_list_events(pmu, note_common_event, events);
+        struct common_events draft = {.pmu = pmu};
+        /* Finding the name spares reading every file. */
+        int status = sysfs_find_event(pmu, name);
+        if (status != FILE_ABSENT)
+            return status;
+        status = pmu_list_events(pmu, note_common_event, &draft);
+        if (status < 0 || draft.status < 0)
+            return status < 0 ? status : draft.status;
+        *events = draft;
     }
-    return events->listed && !(events->bits[number >= EXTENDED] >> number % COMMON_RANGE & 1);
+    bool is_there = events->bits[number >= EXTENDED] >> number % COMMON_RANGE & 1;
+    return is_there || !events->listed ? PAPI_OK : FILE_ABSENT;
 }
 
 struct listing {
     bool uncore;
-    name_visitor *visit;
+    tally_name_visitor *visit;
     void *context;
     char family[PMU_NAME_SIZE];
 };
@@ -231,22 +269,23 @@ static void list_event(const char *event, void *context)
 }
 
 /* The units of an uncore family are summed, and so go by one name. */
-static void list_pmu(const struct pmu *pmu, void *context)
+static int list_pmu(const struct pmu *pmu, void *context)
 {
     struct listing *listing = context;
 
-    if (pmu_is_uncore(pmu) != listing->uncore)
-        return;
+    if (pmu->is_uncore != listing->uncore)
+        return PAPI_OK;
     TEXT_COPY(listing->family, pmu->name);
     char *number = strrchr(listing->family, '_');
     if (listing->uncore && number && !number[1 + strspn(number + 1, "0123456789")])
         *number = '\0';
-    pmu_list_events(pmu, list_event, listing);
+    int status = pmu_list_events(pmu, list_event, listing);
+    return status < 0 ? status : PAPI_OK;
 }
 
-void sysfs_events_list(bool uncore, name_visitor *visit, void *context)
+int sysfs_events_list(bool uncore, tally_name_visitor *visit, void *context)
 {
     struct listing listing = {uncore, visit, context, ""};
 
-    pmus_visit(NULL, list_pmu, &listing);
+    return pmus_visit(NULL, list_pmu, &listing);
 }

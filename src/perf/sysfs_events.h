@@ -8,12 +8,16 @@
  */
 int sysfs_event_encode(const struct pmu *pmu, const char *terms, struct perf_encoding *encoding);
 
-bool sysfs_has_event(const struct pmu *pmu, const char *name);
+/* The same on the first PMU of a family. */
+int sysfs_family_encode(const char *family, const char *terms, struct perf_encoding *encoding);
 
-/* On Arm, whether the number is that of a common event which the PMU lacks. It would count 0. */
-bool sysfs_lacks_common_event(int core_type, uint64_t number, const char *name);
+/* PAPI_OK if it has the event, FILE_ABSENT if not, or an error. */
+int sysfs_find_event(const struct pmu *pmu, const char *name);
+
+/* On Arm, FILE_ABSENT if the number is that of a common event which the PMU lacks. */
+int sysfs_find_common_event(int core_type, uint64_t number, const char *name);
 
 /* Visits "pmu/event/" for each event of the uncore PMUs, or of all the others. */
-void sysfs_events_list(bool uncore, name_visitor *visit, void *context);
+int sysfs_events_list(bool uncore, tally_name_visitor *visit, void *context);
 
 #endif

@@ -1,62 +1,66 @@
 #include "perf/sysfs_pmus.h"
 
 #include "base/compiler.h"
+#include "base/finding.h"
 #include "base/text.h"
-#include "platform/files.h"
-#include "platform/shortage.h"
+#include "platform/arch.h"
+#include "platform/cpu_identity.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define DEVICES "/sys/bus/event_source/devices"
 
-typedef void device_visitor(int devices, const char *name, void *context);
+typedef int device_visitor(int devices, const char *name, void *context);
 
 /* Not by opendir, whose buffer costs as much as opening a counter. */
-static void visit_devices(device_visitor *visit, void *context)
+static int visit_devices(device_visitor *visit, void *context)
 {
-    int devices = system_open(DEVICES);
     struct dirent64 batch[2];
+    int devices, status = system_open(DEVICES, &devices);
 
-    if (devices < 0)
-        return;
-    for (ssize_t size; (size = getdents64(devices, batch, sizeof batch)) > 0;)
-        for (ssize_t at = 0; at < size;) {
+    if (status != PAPI_OK)
+        return status < 0 ? status : PAPI_OK;
+    for (ssize_t size;
+         status == PAPI_OK && (size = syscall(SYS_getdents64, devices, batch, sizeof batch)) > 0;)
+        for (ssize_t at = 0; at < size && status == PAPI_OK;) {
             const struct dirent64 *entry = (const void *)((const char *)batch + at);
-            visit(devices, entry->d_name, context);
+            status = visit(devices, entry->d_name, context);
             at += entry->d_reclen;
         }
-    close(devices);
+    arch_syscall(SYS_close, devices, 0, 0);
+    return status;
 }
 
-bool pmu_read(const struct pmu *pmu, const char *folder, const char *file, char *text, size_t size)
+int pmu_read(const struct pmu *pmu, const char *folder, const char *file, char *text, size_t size)
 {
     const char *parts[] = {pmu->name, "/", folder, "/", file};
     char path[sizeof DEVICES + PMU_NAME_SIZE + NAME_MAX + NAME_MAX] = DEVICES "/";
 
     for (int i = 0; i < LENGTH_OF(parts); i++)
         if (!text_append(path, sizeof path, parts[i]))
-            return false;
-    if (strchr(file, '/') || !system_file_read(path, text, size))
-        return false;
-    text_copy(text, size, text_trim(text));
-    return true;
+            return FILE_ABSENT;
+    int status = strchr(file, '/') ? FILE_ABSENT : system_file_load(path, text, size);
+    if (status == PAPI_OK)
+        text_copy(text, size, text_trim(text));
+    return status;
 }
 
-static bool load_pmu(const char *name, struct pmu *pmu)
+static int load_pmu(const char *name, struct pmu *pmu)
 {
-    char type[16];
+    char type[16] = "";
     const char *digits = type;
 
     TEXT_COPY(pmu->name, name);
-    if (*name == '.' || !pmu_read(pmu, ".", "type", type, sizeof type))
-        return false;
+    int status = *name == '.' ? FILE_ABSENT : pmu_read(pmu, ".", "type", type, sizeof type);
     pmu->type = (unsigned)text_to_count(&digits);
-    return true;
+    return status;
 }
 
 bool pmu_is_in_family(const char *name, const char *family)
@@ -75,34 +79,42 @@ struct family_visit {
     void *context;
 };
 
-static void visit_if_in_family(int devices, const char *name, void *context)
+static int visit_if_in_family(int devices, const char *name, void *context)
 {
     const struct family_visit *wanted = context;
     struct pmu pmu;
+    char first[2];
 
     (void)devices;
-    if ((!wanted->family || pmu_is_in_family(name, wanted->family)) && load_pmu(name, &pmu))
-        wanted->visit(&pmu, wanted->context);
+    if (wanted->family && !pmu_is_in_family(name, wanted->family))
+        return PAPI_OK;
+    int status = load_pmu(name, &pmu);
+    if (status != PAPI_OK)
+        return status < 0 ? status : PAPI_OK;
+    status = pmu_read(&pmu, ".", "cpumask", first, sizeof first);
+    pmu.is_uncore = status == PAPI_OK;
+    return status < 0 ? status : wanted->visit(&pmu, wanted->context);
 }
 
-void pmus_visit(const char *family, pmu_visitor *visit, void *context)
+int pmus_visit(const char *family, pmu_visitor *visit, void *context)
 {
-    visit_devices(visit_if_in_family, &(struct family_visit){family, visit, context});
+    return visit_devices(visit_if_in_family, &(struct family_visit){family, visit, context});
 }
 
-static void keep_first(const struct pmu *pmu, void *context)
+static int keep_first(const struct pmu *pmu, void *context)
 {
     struct pmu *first = context;
 
     if (!*first->name || pmu->type < first->type)
         *first = *pmu;
+    return PAPI_OK;
 }
 
-bool pmu_find(const char *family, struct pmu *pmu)
+int pmu_find(const char *family, struct pmu *pmu)
 {
     *pmu->name = '\0';
-    pmus_visit(family, keep_first, pmu);
-    return *pmu->name;
+    int status = pmus_visit(family, keep_first, pmu);
+    return status == PAPI_OK && !*pmu->name ? FILE_ABSENT : status;
 }
 
 /* Files such as energy-pkg.scale describe an event, and are none themselves. */
@@ -111,7 +123,7 @@ static int is_event_file(const struct dirent *entry)
     return !strchr(entry->d_name, '.');
 }
 
-void pmu_list_events(const struct pmu *pmu, name_visitor *visit, void *context)
+int pmu_list_events(const struct pmu *pmu, tally_name_visitor *visit, void *context)
 {
     char path[PATH_MAX], rooted[PATH_MAX];
     struct dirent **entries;
@@ -119,29 +131,21 @@ void pmu_list_events(const struct pmu *pmu, name_visitor *visit, void *context)
     snprintf(path, sizeof path, DEVICES "/%s/events", pmu->name);
     system_path(rooted, path);
     int count = scandir(rooted, &entries, is_event_file, versionsort);
+    if (count < 0)
+        return file_failure(errno);
     for (int i = 0; i < count; i++) {
         visit(entries[i]->d_name, context);
         free(entries[i]);
     }
-    if (count >= 0)
-        free(entries);
-    else
-        shortage_note(errno);
-}
-
-bool pmu_is_uncore(const struct pmu *pmu)
-{
-    char first[2];
-
-    return pmu_read(pmu, ".", "cpumask", first, sizeof first);
+    free(entries);
+    return PAPI_OK;
 }
 
 int pmu_list_cpus(const struct pmu *pmu, struct number_list *cpus)
 {
     char path[PATH_MAX];
 
-    snprintf(path, sizeof path, DEVICES "/%s/%s", pmu->name,
-             pmu_is_uncore(pmu) ? "cpumask" : "cpus");
+    snprintf(path, sizeof path, DEVICES "/%s/%s", pmu->name, pmu->is_uncore ? "cpumask" : "cpus");
     return tasks_read_cpu_list(path, cpus);
 }
 
@@ -165,40 +169,86 @@ static bool is_never_core(const char *name)
 
 /* A PMU that serves one kind of core has a file "cpus". The sole PMU of an x86 or POWER is "cpu".
  */
-static void keep_if_core(int devices, const char *name, void *context)
+static int keep_if_core(int devices, const char *name, void *context)
 {
     char path[NAME_MAX + sizeof "/cpus"];
     struct core_pmus *cores = context;
 
     if (cores->count == MAX_CORE_TYPES || is_never_core(name))
-        return;
+        return PAPI_OK;
     stpcpy(stpcpy(path, name), "/cpus");
-    if (text_equal(name, "cpu") || faccessat(devices, path, F_OK, 0) == 0)
-        cores->count += load_pmu(name, &cores->each[cores->count]);
+    if (!text_equal(name, "cpu") && faccessat(devices, path, F_OK, 0) != 0)
+        return PAPI_OK;
+    int status = load_pmu(name, &cores->each[cores->count]);
+    cores->count += status == PAPI_OK;
+    return status < 0 ? status : PAPI_OK;
 }
 
-static NOINLINE void find_cores(struct finding *finding, struct core_pmus *place)
+/* The kernel keeps the PMU of small cores that are switched off. */
+static int drop_those_without_cpus(struct core_pmus *cores)
+{
+    int kept = 0;
+
+    for (int i = 0; i < cores->count; i++) {
+        char cpus[2];
+        int status = pmu_read(&cores->each[i], ".", "cpus", cpus, sizeof cpus);
+        if (status < 0)
+            return status;
+        if (status == FILE_ABSENT || *cpus)
+            cores->each[kept++] = cores->each[i];
+    }
+    cores->count = kept;
+    return PAPI_OK;
+}
+
+/* x86 and POWER register their sole PMU with this name and type, which spares them the search. */
+static bool find_sole_core(struct core_pmus *cores)
+{
+    char link[1];
+
+    if (system_is_recorded() ||
+        syscall(SYS_readlinkat, AT_FDCWD, DEVICES "/cpu", link, sizeof link) < 0)
+        return false;
+    cores->each[cores->count++] = (struct pmu){.name = "cpu", .type = PERF_TYPE_RAW};
+    return true;
+}
+
+static _Atomic(const void *) known_cores;
+
+static NOINLINE int find_cores(void)
 {
     struct core_pmus cores = {0};
-    unsigned shortages = shortage_count();
     int saved_errno = errno;
+    int status = find_sole_core(&cores) ? PAPI_OK : visit_devices(keep_if_core, &cores);
 
-    visit_devices(keep_if_core, &cores);
-    if (cores.count > 1)
+    cores.need_aiming = cores.count > 1;
+    if (status == PAPI_OK && cores.need_aiming) {
         qsort(cores.each, (size_t)cores.count, sizeof *cores.each, by_type);
-    finding_keep(finding, shortages, place, &cores, sizeof cores);
+        status = drop_those_without_cpus(&cores);
+    }
+    if (status == PAPI_OK)
+        status = finding_keep(&known_cores, &cores, sizeof cores);
     errno = saved_errno;
+    return status;
+}
+
+int core_pmus_find(void)
+{
+    return known_cores ? PAPI_OK : find_cores();
 }
 
 const struct core_pmus *core_pmus(void)
 {
     static const struct core_pmus none;
-    static struct core_pmus cores;
-    static struct finding finding;
 
-    if (!finding.is_kept)
-        find_cores(&finding, &cores);
-    return finding.is_kept ? &cores : &none;
+    return core_pmus_find() == PAPI_OK ? known_cores : &none;
+}
+
+int perf_find_machine(void)
+{
+    int status = cpu_identity_find();
+
+    return status == PAPI_OK ? core_pmus_find() : status;
 }
 
 int core_pmu_of_type(unsigned type)

@@ -3,8 +3,8 @@
 #define TALLY_PERF_USER_READ_H
 
 #include "platform/arch.h"
+#include "platform/perf_abi.h"
 
-#include <linux/perf_event.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -23,24 +23,37 @@ ALWAYS_INLINE uint32_t perf_page_sequence(perf_page *page)
     return sequence;
 }
 
+/*
+ * On a hybrid CPU the thread may move in mid-read, and a counter that the new core lacks faults.
+ * Such counters are seldom in use, so quick reads leave the guard against that out, and give up.
+ */
+enum core_types { ALL_ALIKE, MIXED, MIXED_WITH_GUARD };
+
+ALWAYS_INLINE bool perf_page_count_if(perf_page *page, enum core_types cores, uint64_t *count)
+{
+    uint32_t sequence, counter;
+    uint64_t value;
+
+    do {
+        if (UNLIKELY(!arch_page_counter(page, &sequence, &counter)))
+            return false;
+        if (cores == ALL_ALIKE || LIKELY(arch_every_core_has_counter(counter)))
+            value = arch_read_counter(counter);
+        else if (cores == MIXED || !arch_read_counter_guarded(page, sequence, counter, &value))
+            return false;
+        /* The offset assumes a signed counter. */
+        value = arch_sign_extend(value, page->pmc_width) + (uint64_t)page->offset;
+        /* A barrier that also keeps the sum here, where it needs fewer registers. */
+        __asm__ volatile("" : "+r"(value) : : "memory");
+    } while (UNLIKELY(page->lock != sequence));
+    *count = value;
+    return true;
+}
+
 /* False if the counter cannot be read this way just now. */
 ALWAYS_INLINE bool perf_page_count(perf_page *page, uint64_t *count)
 {
-    uint32_t sequence;
-    uint64_t raw, offset;
-    unsigned width;
-
-    do {
-        uint32_t counter = arch_page_index(page, &sequence) - 1;
-        if (UNLIKELY(!arch_has_counter(counter)))
-            return false;
-        raw = arch_read_counter(counter);
-        width = page->pmc_width;
-        offset = (uint64_t)page->offset;
-    } while (UNLIKELY(perf_page_sequence(page) != sequence));
-    /* The offset assumes a signed counter. */
-    *count = (uint64_t)((int64_t)(raw << (64 - width)) >> (64 - width)) + offset;
-    return true;
+    return perf_page_count_if(page, ALL_ALIKE, count);
 }
 
 /*
@@ -53,58 +66,46 @@ ALWAYS_INLINE uint64_t perf_page_lost_time(perf_page *page)
 }
 
 /*
- * All it takes to tell later how old a page's times were at some moment. That is rarely asked, so
- * the arithmetic waits. One with no capabilities stands for times that were up to date.
+ * Nanoseconds of the page's clock, from no particular origin. The rate never changes. Arm's pages
+ * allow for a counter that wraps, but the architecture gives it 40 years at the least.
  */
-struct perf_stamp {
-    struct {
-        uint64_t capabilities;
-        uint16_t unused, shift;
-        uint32_t multiplier;
-        uint64_t offset;
-    } clock;
-    uint64_t ticks, short_origin, short_mask;
+ALWAYS_INLINE uint64_t perf_page_scale(perf_page *page, uint64_t ticks)
+{
+#ifdef __SIZEOF_INT128__
+    uint64_t multiplier = (uint64_t)page->time_mult << (32 - page->time_shift);
+
+    return (uint64_t)(__extension__(unsigned __int128) ticks * multiplier >> 32);
+#else
+    uint64_t high = ticks >> page->time_shift, low = ticks - (high << page->time_shift);
+
+    return high * page->time_mult + (low * page->time_mult >> page->time_shift);
+#endif
+}
+
+/*
+ * The times of an event that is counting. Its running time is `origin` plus the scaled ticks, which
+ * is seldom asked, so the arithmetic waits. If the kernel offers no clock, the ticks are 0, and the
+ * time is as old as the page.
+ */
+struct perf_times {
+    uint64_t ticks, lost, origin;
 };
 
-/* The times of an event that is counting, as old as the page is. */
-ALWAYS_INLINE void perf_page_stamp(perf_page *page, uint64_t *enabled, uint64_t *running,
-                                   struct perf_stamp *stamp)
+ALWAYS_INLINE struct perf_times perf_page_times(perf_page *page)
 {
+    struct perf_times times;
     uint32_t sequence;
 
     do {
         sequence = perf_page_sequence(page);
-        memcpy(&stamp->clock, (const char *)page + offsetof(perf_page, capabilities),
-               sizeof stamp->clock);
-        uint64_t origin = page->time_cycles, mask = page->time_mask;
-        uint64_t time_enabled = page->time_enabled, time_running = page->time_running;
-        stamp->short_origin = origin;
-        stamp->short_mask = mask;
-        *enabled = time_enabled;
-        *running = time_running;
-        if (LIKELY(page->cap_user_time))
-            stamp->ticks = arch_read_clock();
-    } while (UNLIKELY(perf_page_sequence(page) != sequence));
-}
-
-/* What to add to both times. False if the kernel offers no clock: only their difference is right.
- */
-static inline bool perf_stamp_age(const struct perf_stamp *stamp, uint64_t *age)
-{
-    struct perf_event_mmap_page flags;
-    uint64_t ticks = stamp->ticks, multiplier = stamp->clock.multiplier;
-    unsigned shift = stamp->clock.shift;
-
-    flags.capabilities = stamp->clock.capabilities;
-    *age = 0;
-    if (!flags.cap_user_time)
-        return !flags.capabilities;
-    if (flags.cap_user_time_short)
-        ticks = stamp->short_origin + ((ticks - stamp->short_origin) & stamp->short_mask);
-    /* In two halves, since the whole product needs more than 64 bits. */
-    uint64_t high = ticks >> shift, low = ticks - (high << shift);
-    *age = stamp->clock.offset + high * multiplier + (low * multiplier >> shift);
-    return true;
+        times = (struct perf_times){0, perf_page_lost_time(page), page->time_running};
+        if (LIKELY(page->cap_user_time)) {
+            times.origin += page->time_offset;
+            times.ticks = arch_read_clock();
+        }
+        __asm__ volatile("" : "+r"(times.lost), "+r"(times.origin) : : "memory");
+    } while (UNLIKELY(page->lock != sequence));
+    return times;
 }
 
 #endif

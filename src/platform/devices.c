@@ -5,13 +5,14 @@
 #include "platform/topology.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 static const struct device_class {
     const char *name, *status;
 } classes[PAPI_DEV_TYPE_ID__MAX_NUM] = {
     [PAPI_DEV_TYPE_ID__CPU] = {NULL, "Device Initialized"},
-    [PAPI_DEV_TYPE_ID__CUDA] = {"NVIDIA", "Tally does not look for GPUs"},
-    [PAPI_DEV_TYPE_ID__ROCM] = {"AMD/ATI", "Tally does not look for GPUs"},
+    [PAPI_DEV_TYPE_ID__CUDA] = {"NVIDIA", "This build lacks the component nvml"},
+    [PAPI_DEV_TYPE_ID__ROCM] = {"AMD/ATI", "Tally does not look for these GPUs"},
 };
 
 int devices_next_class(int mask, void **handle)
@@ -31,6 +32,11 @@ int devices_next_class(int mask, void **handle)
     next = 0;
     *handle = NULL;
     return FAIL(PAPI_EINVAL, "there is no further class of device");
+}
+
+bool devices_are_nvidias(const void *handle)
+{
+    return handle == &classes[PAPI_DEV_TYPE_ID__CUDA];
 }
 
 static int class_id(const void *handle)

@@ -131,3 +131,12 @@ PAPI_hw_info_t *hardware_info(void)
     info.mhz = (float)info.clock_mhz;
     return &info;
 }
+
+void hardware_model_name(char name[PAPI_MAX_STR_LEN])
+{
+    static BULKY PAPI_hw_info_t info;
+
+    if (!*info.model_string)
+        describe_model(&info);
+    memcpy(name, info.model_string, PAPI_MAX_STR_LEN);
+}

@@ -47,6 +47,22 @@ long own_read_noted(int fd, void *buffer, size_t size)
     return read_and_note(fd, buffer, size, NULL);
 }
 
+long own_write(int fd, const void *buffer, size_t size)
+{
+    sigset_t mask;
+
+    if (!own_reads_watchers)
+        return arch_syscall(SYS_write, fd, (long)buffer, (long)size);
+    signals_block(&mask);
+    lock();
+    long length = arch_syscall(SYS_write, fd, (long)buffer, (long)size);
+    totals.write_calls++;
+    totals.written_bytes += length > 0 ? (uint64_t)length : 0;
+    locking_process = 0;
+    signals_restore(&mask);
+    return length;
+}
+
 long own_read_from_start(int fd, void *buffer, size_t size, struct read_totals *before)
 {
     return read_and_note(fd, buffer, size, before);

@@ -150,3 +150,20 @@ bool process_holds_constant(const void *address)
     }
     return false;
 }
+
+static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *total)
+{
+    (void)size;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)total += object->dlpi_phdr[i].p_memsz + object->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+size_t process_thread_local_size(void)
+{
+    size_t total = 0;
+
+    dl_iterate_phdr(add_thread_locals, &total);
+    return total;
+}

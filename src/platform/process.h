@@ -4,6 +4,7 @@
 
 #include <papi.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* These need the library's lock. The list of libraries lasts until it changes or is released. */
 PAPI_exe_info_t *process_executable(void);
@@ -14,5 +15,8 @@ void process_release(void);
 bool process_holds_constant(const void *address);
 
 int process_memory(PAPI_dmem_info_t *info);
+
+/* The size of the thread-local variables of all loaded objects. */
+size_t process_thread_local_size(void);
 
 #endif

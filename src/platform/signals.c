@@ -36,3 +36,20 @@ bool signal_on_news(int fd, pid_t tid, int number)
     return fcntl(fd, F_SETOWN_EX, &owner) == 0 && fcntl(fd, F_SETSIG, number) == 0 &&
            fcntl(fd, F_SETFL, O_ASYNC) == 0;
 }
+
+/* A signal is blocked while its handler runs, unless the handler was installed otherwise. */
+bool signal_handler_may_be_running(void)
+{
+    struct sigaction action;
+    sigset_t blocked;
+    int saved_errno = errno;
+    bool may_be = false;
+
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; number < NSIG && !may_be; number++)
+        if (sigaction(number, NULL, &action) == 0)
+            may_be = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
+                     (sigismember(&blocked, number) || action.sa_flags & SA_NODEFER);
+    errno = saved_errno;
+    return may_be;
+}

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <sys/types.h>
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
@@ -24,6 +25,9 @@ static inline void signals_restore(const sigset_t *previous)
 
 /* Installs a handler that blocks all signals, unless it is in place. Returns 0 or -errno. */
 int signal_take_over(int number, signal_handler *handler, struct sigaction *displaced);
+
+/* False only if the calling thread is certainly in no handler. It takes a system call a signal. */
+bool signal_handler_may_be_running(void);
 
 /* Runs the action's handler, if it has one. */
 void signal_run_action(const struct sigaction *action, int number, siginfo_t *info, void *context);

@@ -1,7 +1,4 @@
-/*
- * How the machine is laid out. It comes from hwloc, which is loaded on first use, or else from
- * without/topology.c. Results are PAPI codes.
- */
+/* How the machine is laid out. It is found out once, and kept. Results are PAPI codes. */
 #ifndef TALLY_PLATFORM_TOPOLOGY_H
 #define TALLY_PLATFORM_TOPOLOGY_H
 
@@ -17,6 +14,12 @@ struct numa_node {
     unsigned long long bytes;
 };
 
+/*
+ * Asks hwloc, which loads and unloads its plug-ins, so the caller must hold no lock. Without this
+ * call, the ones below read sysfs instead.
+ */
+void topology_load(void);
+
 /* Also stores the caches, and the CPU's vendor, name and numbers, as far as they are known. */
 int topology_describe(struct topology_counts *counts, PAPI_hw_info_t *info);
 
@@ -24,7 +27,5 @@ int topology_describe_node(int id, struct numa_node *node);
 
 /* Returns the node's id. */
 int topology_node_of_thread(int thread);
-
-void topology_release(void);
 
 #endif

@@ -1,6 +1,8 @@
 /* PAPI_hl_region_begin and its kin. Whatever goes wrong, the regions are timed and reported. */
 #include "api/api.h"
 #include "api/hidden_set.h"
+#include "regions/checkpoints.h"
+#include "regions/output.h"
 #include "regions/recorders.h"
 
 #include <errno.h>
@@ -8,19 +10,25 @@
 
 static int refuse_entry(void)
 {
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+
     if (!own_recorder)
         return api_fail(FAIL(PAPI_EMISC, "this thread has begun no region"));
-    return api_fail(
-        FAIL(PAPI_EMISC,
-             "the report is written already, or a signal handler interrupted another region call"));
+    if (recorders_are_closed)
+        return api_fail(FAIL(PAPI_EMISC, "the report is written already"));
+    error_note("a signal handler's region call interrupted another, and is left out");
+    return api_fail(regions_complain(&given, PAPI_EMISC, error_noted()));
 }
 
 static int resume(struct recorder *recorder)
 {
     static atomic_flag given = ATOMIC_FLAG_INIT;
-    int status = recorder_resume(recorder);
 
+    /* Before the counters, so that none is inherited by the threads that this starts. */
+    if (!recorder->is_used)
+        checkpoints_begin();
     recorder->is_used = true;
+    int status = recorder_resume(recorder);
     if (status != PAPI_OK)
         return regions_complain(&given, status, error_last_cause());
     if (hidden_set_purpose() == FOR_REGIONS)
@@ -30,19 +38,29 @@ static int resume(struct recorder *recorder)
 
 ALWAYS_INLINE int enter(struct recorder *recorder, struct path *path, bool has_counters, int status)
 {
-    recorder_open_path(recorder, path);
-    if (UNLIKELY(!has_counters || !recorder_read_quickly(recorder->set, path->begin_counts)))
-        recorder_begin_slowly(recorder);
+    recorder_begin_change(recorder, path);
+    recorder_enter(recorder, path, has_counters);
+    recorder_end_change(recorder);
     recorder_release(recorder);
     return status;
 }
 
-static int find_path(struct recorder *recorder, const char *name, struct path **path)
+static struct path *child_named(struct recorder *recorder, const char *name,
+                                enum tally_region_kind kind)
+{
+    return recorder->is_main || recorder->innermost->parent
+               ? paths_child(&recorder->paths, recorder->innermost, name)
+               : paths_hang(&recorder->paths, recorders_main_open(), name, kind);
+}
+
+static int find_path(struct recorder *recorder, const char *name, enum tally_region_kind kind,
+                     struct path **path)
 {
     static atomic_flag given = ATOMIC_FLAG_INIT;
     struct path *innermost = recorder->innermost;
 
-    /* Its end was misspelt. In a loop, each pass would otherwise nest inside the last. */
+    /* The region is still open because its end had a misspelt name. It is closed now, or in a loop
+     * each pass would nest inside the last. */
     if (innermost->had_wrong_end && strcmp(innermost->name, name) == 0)
         recorder_close_within(recorder, innermost->parent);
     int status = PAPI_OK, saved_errno = errno;
@@ -53,38 +71,59 @@ static int find_path(struct recorder *recorder, const char *name, struct path **
     else if (strnlen(name, MAX_REGION_NAME) == MAX_REGION_NAME)
         status =
             FAILF(PAPI_EINVAL, "a region's name may have at most %d bytes", MAX_REGION_NAME - 1);
-    else if (!(*path = paths_child(&recorder->paths, recorder->innermost, name)))
+    else if (!recorder_reserve(recorder, recorder->innermost->depth + 1) ||
+             !(*path = child_named(recorder, name, kind)))
         status = FAIL_NO_MEMORY();
     errno = saved_errno;
     if (status == PAPI_OK)
         return PAPI_OK;
     recorder->excess_depth++;
+    recorder->dropped_entries++;
     return api_fail(regions_complain(&given, status, error_noted()));
 }
 
 /* Stores the path to enter, if there is one, with the recorder acquired. */
-static NOINLINE int prepare_begin(const char *name, struct path **path)
+static NOINLINE int prepare_begin(const char *name, enum tally_region_kind kind, struct path **path)
 {
     *path = NULL;
     if (!name)
         return api_fail(NULL_ARGUMENT("name"));
     int status = own_recorder ? PAPI_OK : api_result(recorders_enroll());
-    if (!own_recorder || !recorder_acquire(own_recorder))
-        return own_recorder ? refuse_entry() : status;
-    int resumed = resume(own_recorder), found = find_path(own_recorder, name, path);
+    if (!own_recorder)
+        return status;
+    if (!recorder_acquire(own_recorder)) {
+        if (!recorders_are_closed)
+            own_recorder->dropped_entries++;
+        return refuse_entry();
+    }
+    int resumed = resume(own_recorder), found = find_path(own_recorder, name, kind, path);
+    if (*path && (*path)->parent->last_child && (*path)->parent->last_child != *path)
+        (*path)->parent->last_child->follower = *path;
     if (!*path)
         recorder_release(own_recorder);
     return found != PAPI_OK ? found : resumed != PAPI_OK ? resumed : status;
 }
 
-/* In a loop, the next region is mostly the one that was entered here last. */
+ALWAYS_INLINE bool hangs_as_before(const struct path *path)
+{
+    if (LIKELY(!path->is_hung))
+        return true;
+    const struct path *main_open = recorders_main_open();
+    return main_open == path->main_seen[0] || main_open == path->main_seen[1];
+}
+
+/* In a loop, the next region is mostly the one that was entered here last, or else the one that
+ * followed that before. */
 ALWAYS_INLINE struct path *expected_path(struct recorder *recorder, const char *name)
 {
-    if (!recorder || !name || !recorder_acquire(recorder))
+    if (!recorder || !name || !recorder_acquire_quickly(recorder))
         return NULL;
     struct path *innermost = recorder->innermost, *path = innermost->last_child;
+    if (UNLIKELY(path && name != path->literal && path->follower &&
+                 name == path->follower->literal))
+        path = path->follower;
     if (LIKELY(path && recorder_has_counters(recorder) && !recorder->excess_depth &&
-               !innermost->had_wrong_end && path_is_named(path, name)))
+               !innermost->had_wrong_end && path_is_named(path, name) && hangs_as_before(path)))
         return path;
     recorder_release(recorder);
     return NULL;
@@ -97,8 +136,28 @@ int PAPI_hl_region_begin(const char *name)
 
     if (LIKELY(path))
         return enter(recorder, path, true, PAPI_OK);
-    int status = prepare_begin(name, &found);
+    int status = prepare_begin(name, TALLY_REGION_PLAIN, &found);
     return found ? enter(own_recorder, found, recorder_has_counters(own_recorder), status) : status;
+}
+
+struct tally_region_sums *tally_region_begin(const char *name, enum tally_region_kind kind)
+{
+    struct recorder *recorder = own_recorder;
+    struct path *path = expected_path(recorder, name), *found;
+
+    if (LIKELY(path)) {
+        enter(recorder, path, true, PAPI_OK);
+        return &path->sums;
+    }
+    prepare_begin(name, kind, &found);
+    if (!found)
+        return NULL;
+    found->kind = kind <= TALLY_REGION_CAVEAT ? kind : TALLY_REGION_PLAIN;
+    found->literal = name;
+    if (kind == TALLY_REGION_PROCESS)
+        output_claim_folder();
+    enter(own_recorder, found, recorder_has_counters(own_recorder), PAPI_OK);
+    return &found->sums;
 }
 
 static int end_wrongly(struct recorder *recorder, const char *name)
@@ -126,6 +185,11 @@ static int end_wrongly(struct recorder *recorder, const char *name)
 
 static NOINLINE int end_slowly(struct recorder *recorder, const char *name)
 {
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+
+    recorder_end_change(recorder);
+    if (!recorder->is_used)
+        checkpoints_begin();
     recorder->is_used = true;
     if (recorder->excess_depth) {
         recorder->excess_depth--;
@@ -134,7 +198,11 @@ static NOINLINE int end_slowly(struct recorder *recorder, const char *name)
     if (!recorder->innermost->parent || strcmp(recorder->innermost->name, name) != 0)
         return end_wrongly(recorder, name);
     recorder_leave(recorder);
-    return PAPI_OK;
+    if (!recorder->is_cut_off)
+        return PAPI_OK;
+    error_note("regions are only timed, since their counters cannot be read; if the program has "
+               "closed their descriptors, PAPI_hl_stop makes the next region open them anew");
+    return api_fail(regions_complain(&given, PAPI_ESYS, error_noted()));
 }
 
 static NOINLINE int end_without_begin(const char *name)
@@ -157,15 +225,18 @@ int PAPI_hl_region_end(const char *name)
     if (UNLIKELY(!name || !recorder || !recorder_acquire(recorder)))
         return end_without_begin(name);
     struct path *open = recorder->innermost;
+    recorder_begin_change(recorder, open);
     if (UNLIKELY(recorder->excess_depth || !path_is_named(open, name) ||
                  !recorder_leave_quickly(recorder, open)))
         status = end_slowly(recorder, name);
+    recorder_end_change(recorder);
     recorder_release(recorder);
     return status;
 }
 
 int PAPI_hl_read(const char *name)
 {
+    static atomic_flag given = ATOMIC_FLAG_INIT;
     struct recorder *recorder = own_recorder;
 
     if (!name)
@@ -173,8 +244,12 @@ int PAPI_hl_read(const char *name)
     if (!recorder || !recorder_acquire(recorder))
         return refuse_entry();
     bool is_inside = recorder->innermost->parent;
-    if (is_inside)
-        recorder_log_read(recorder);
+    if (is_inside && !recorder_log_read(recorder)) {
+        recorder->dropped_reads++;
+        regions_complain(&given, PAPI_OK,
+                         "a report lists only a thread's first 10,000 entries and reads, so later "
+                         "calls of PAPI_hl_read are left out; the regions' totals are whole");
+    }
     recorder_release(recorder);
     return is_inside ? PAPI_OK : api_fail(FAIL(PAPI_EMISC, "no region is open"));
 }

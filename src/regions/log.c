@@ -1,4 +1,5 @@
 #include "regions/log.h"
+#include "platform/signals.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,7 +10,10 @@ static atomic_llong bytes_left = MAX_LOG_BYTES;
 bool log_grow(struct log *log)
 {
     int capacity = log->capacity ? 4 * log->capacity : 16, saved_errno = errno;
+    sigset_t mask;
 
+    /* A handler that jumped out of realloc would leave the heap locked. */
+    signals_block(&mask);
     log->item_size = log_item_size();
     capacity = capacity < MAX_LOGGED ? capacity : MAX_LOGGED;
     long long added = (capacity - log->count) * (long long)log->item_size;
@@ -17,6 +21,7 @@ bool log_grow(struct log *log)
     char *items = may_grow ? realloc(log->items, (size_t)capacity * log->item_size) : NULL;
     log->items = items ? items : log->items;
     log->capacity = items ? capacity : -1;
+    signals_restore(&mask);
     errno = saved_errno;
     return items;
 }

@@ -9,10 +9,11 @@ enum { MAX_LOGGED = 10000, MAX_LOG_BYTES = 16 << 20 };
 
 /* An entry or, with no path, a PAPI_hl_read within the entry that is its parent. */
 struct logged {
-    const struct path *path;
+    struct path *path;
     int parent;
     int next_read, last_read; /* 0 for none */
-    long long values[];       /* nanoseconds, then the events as counted */
+    int64_t begin_ns;
+    long long values[]; /* nanoseconds, then the events as counted */
 };
 
 struct log {
@@ -34,13 +35,13 @@ static inline struct logged *log_item(const struct log *log, int index)
 bool log_grow(struct log *log);
 
 /* Each returns the new item's index, or NOT_LOGGED. */
-ALWAYS_INLINE int log_append(struct log *log, const struct path *path, int parent)
+ALWAYS_INLINE int log_append(struct log *log, struct path *path, int parent)
 {
     if (log->count >= log->capacity && (log->capacity < 0 || !log_grow(log)))
         return NOT_LOGGED;
-    int index = log->count++;
-    *log_item(log, index) = (struct logged){.path = path, .parent = parent};
-    return index;
+    *log_item(log, log->count) = (struct logged){.path = path, .parent = parent};
+    COMPILER_BARRIER();
+    return log->count++;
 }
 
 int log_append_read(struct log *log, int entry);

@@ -2,18 +2,19 @@
 
 #include "base/notice.h"
 #include "base/text.h"
-#include "regions/earlier_run.h"
+#include "platform/signals.h"
+#include "regions/folder.h"
 #include "regions/report.h"
+#include "regions/teams.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { NAME_SIZE = 64, MAX_NAME_ATTEMPTS = 100000 };
+static BULKY struct report_place place;
 
 static void say_unwritable(const char *when, const char *folder, int error)
 {
@@ -27,7 +28,7 @@ void output_check_early(void)
     char *folder = path;
 
     snprintf(path, sizeof path, "%s/" OUTPUT_FOLDER, plan.parent);
-    /* What is missing will be made, so the nearest folder that exists decides. */
+    /* Missing folders will be made later, so the check is of the nearest one that exists. */
     while (faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) != 0) {
         if (errno != ENOENT || !strchr(folder, '/')) {
             say_unwritable("cannot", plan.parent, errno);
@@ -37,121 +38,96 @@ void output_check_early(void)
     }
 }
 
-static int make_and_open_folder(const char *parent)
+void output_claim_folder(void)
 {
-    char path[sizeof plan.parent + sizeof "/" OUTPUT_FOLDER "/"];
-    int first_error = 0;
+    int saved_errno = errno, folder = folder_open(plan.parent, &(struct report_place){0});
 
-    snprintf(path, sizeof path, "%s/" OUTPUT_FOLDER "/", parent);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST && !first_error)
-            first_error = errno;
-        *slash = '/';
-    }
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0 && first_error)
-        errno = first_error;
-    return folder;
+    if (folder >= 0)
+        close(folder);
+    errno = saved_errno;
 }
 
-static unsigned random_number(void)
+/* Returns 0 or an errno value. The earlier report stays unless the new one is whole. */
+static int write_in(const char *parent, struct report_place *where, enum report_kind kind)
 {
-    unsigned number;
-
-    return getrandom(&number, sizeof number, GRND_NONBLOCK) < 0 ? (unsigned)clock_ns(CLOCK_REALTIME)
-                                                                : number;
-}
-
-/* Another process of the same rank, such as a forked child, gets a suffix. */
-static void choose_name(char name[NAME_SIZE], int attempt)
-{
-    long number =
-        plan.rank >= 0 ? plan.rank : FIRST_UNRANKED + (long)(random_number() % FIRST_UNRANKED);
-
-    if (attempt && plan.rank >= 0)
-        snprintf(name, NAME_SIZE, "rank_%06ld-%d.json", number, attempt + 1);
-    else
-        snprintf(name, NAME_SIZE, "rank_%06ld.json", number);
-}
-
-/* Never over another file. NFS and Lustre lack the first way. */
-static bool rename_unless_taken(int folder, const char *from, const char *to)
-{
-    return renameat2(folder, from, folder, to, RENAME_NOREPLACE) == 0 ||
-           (errno != EEXIST && linkat(folder, from, folder, to, 0) == 0);
-}
-
-static bool write_draft(int folder, const char *name, const struct recorder *recorders)
-{
-    int fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
-
-    if (!file)
-        return false;
-    bool is_whole = report_print(file, recorders);
-    int error = errno;
-    /* The next run compares this with its own start, finer than the file system's clock ticks. */
-    clock_gettime(CLOCK_REALTIME, &times[1]);
-    futimens(fd, times);
-    if (fclose(file) != 0)
-        return false;
-    errno = error;
-    return is_whole;
-}
-
-/* Returns 0 or an errno value. */
-static int write_in(const char *parent, const struct recorder *recorders, char name[NAME_SIZE])
-{
-    char draft[NAME_SIZE];
-    int folder = make_and_open_folder(parent);
+    char draft[REPORT_NAME_SIZE];
+    int folder = folder_open(parent, where);
 
     if (folder < 0)
-        return errno;
-    snprintf(draft, sizeof draft, ".draft-%d-%u", (int)getpid(), random_number());
-    bool is_done = false, has_draft = write_draft(folder, draft, recorders);
-    if (has_draft) {
-        choose_name(name, 0);
-        earlier_run_move_away(folder, parent, plan.rank >= 0 ? name : NULL);
-    }
-    for (int attempt = 0; has_draft && attempt < MAX_NAME_ATTEMPTS; attempt++) {
-        choose_name(name, attempt);
-        is_done = rename_unless_taken(folder, draft, name);
-        if (is_done || errno != EEXIST)
-            break;
-    }
-    int error = is_done ? 0 : errno ? errno : EIO;
-    unlinkat(folder, draft, 0);
+        return -folder;
+    snprintf(draft, sizeof draft, ".draft-%d-%u", (int)getpid(), folder_random_number());
+    int fd = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int error = fd < 0 ? errno : report_print(fd, kind);
+    if (fd >= 0 && close(fd) != 0 && !error)
+        error = errno;
+    if (!error)
+        error = folder_publish(folder, draft, where);
+    if (error)
+        unlinkat(folder, draft, 0);
     close(folder);
     return error;
 }
 
-static void rescue(const struct recorder *recorders)
+void output_save_partial(void)
 {
-    char folder[PATH_MAX], temporary[PATH_MAX - NAME_SIZE], name[NAME_SIZE];
+    report_stop_clocks();
+    write_in(plan.parent, &place, PARTIAL_REPORT);
+}
+
+void output_forget(void)
+{
+    place.inode = 0;
+}
+
+/* The single entries are nearly all of a report, so without them it may still fit. */
+static int write_what_fits(const char *parent, struct report_place *where)
+{
+    int error = write_in(parent, where, WHOLE_REPORT);
+
+    if ((error != EFBIG && error != ENOSPC && error != EDQUOT) ||
+        write_in(parent, where, SHORT_REPORT))
+        return error;
+    notice_write((const char *[]){
+        "tally: the region report has all totals, but no single entries: ", strerror(error), NULL});
+    return 0;
+}
+
+static void rescue(void)
+{
+    char folder[PATH_MAX], temporary[PATH_MAX - REPORT_NAME_SIZE];
     const char *base = environment_text("TMPDIR", temporary, sizeof temporary);
+    struct report_place elsewhere = {0};
 
     snprintf(folder, sizeof folder, "%s/tally-XXXXXX", base ? base : "/tmp");
-    int error = mkdtemp(folder) ? write_in(folder, recorders, name) : errno;
+    int error = mkdtemp(folder) ? write_what_fits(folder, &elsewhere) : errno;
     if (error)
         say_unwritable("could not", folder, error);
     else
-        notice_write((const char *[]){"tally: it is in ", folder, "/", OUTPUT_FOLDER, "/", name,
-                                      " instead", NULL});
+        notice_write((const char *[]){"tally: it is in ", folder, "/", OUTPUT_FOLDER, "/",
+                                      elsewhere.name, " instead", NULL});
 }
 
-void output_write(const struct recorder *recorders)
+/* Passing the limit on a file's size raises a signal, which would change the program's status. */
+void output_write(void)
 {
-    char name[NAME_SIZE];
-    int error = write_in(plan.parent, recorders, name);
+    sigset_t too_large, mask, pending;
 
+    sigemptyset(&too_large);
+    sigaddset(&too_large, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &too_large, &mask);
+    sigpending(&pending);
+    report_stop_clocks();
+    teams_measure();
+    int error = write_what_fits(plan.parent, &place);
     if (error) {
         say_unwritable("could not", plan.parent, error);
-        rescue(recorders);
+        rescue();
     } else if (plan.is_verbose) {
-        printf("tally: the region report is %s/" OUTPUT_FOLDER "/%s\n", plan.parent, name);
+        printf("tally: the region report is %s/%s/%s\n", plan.parent, place.folder, place.name);
     }
-    if (plan.prints_report)
-        report_print(stdout, recorders);
+    if (plan.prints_report && fflush(stdout) == 0)
+        report_print(STDOUT_FILENO, WHOLE_REPORT);
+    if (!sigismember(&pending, SIGXFSZ))
+        sigtimedwait(&too_large, NULL, &(struct timespec){0});
+    signals_restore(&mask);
 }

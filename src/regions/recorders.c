@@ -1,19 +1,29 @@
 #include "regions/recorders.h"
 
 #include "base/notice.h"
+#include "base/text.h"
+#include "base/thread_id.h"
 #include "core/library.h"
+#include "events/metrics.h"
+#include "perf/descriptor.h"
+#include "platform/signals.h"
+#include "regions/checkpoints.h"
+#include "regions/job.h"
 #include "regions/output.h"
+#include "regions/report.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 THREAD_LOCAL struct recorder *own_recorder;
+_Atomic(struct recorder *) main_recorder;
 atomic_bool recorders_are_closed;
 
-/* In order of first use. The library's lock guards the list. */
-static struct recorder *first, **end = &first;
+/* In order of first use. The library's lock guards its end. */
+static _Atomic(struct recorder *) first, *end = &first;
 static pid_t recording_process;
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -25,16 +35,53 @@ int regions_complain(atomic_flag *given, int code, const char *cause)
     return code;
 }
 
+struct recorder *recorders_first(void)
+{
+    return first;
+}
+
+/*
+ * A handler that interrupted the call runs deeper on the same stack, or on another. So a caller
+ * that is no deeper, or that is in no handler at all, has left that call for good.
+ */
+bool recorders_take_over(struct recorder *recorder, uintptr_t frame)
+{
+    enum { LEAST_SIGNAL_FRAME = 512 };
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+    uintptr_t busy_frame = recorder->busy_frame;
+    stack_t alternate = {0};
+
+    if (!busy_frame || recorders_are_closed)
+        return false;
+    sigaltstack(NULL, &alternate);
+    if ((frame + LEAST_SIGNAL_FRAME < busy_frame || alternate.ss_flags & SS_ONSTACK) &&
+        signal_handler_may_be_running())
+        return false;
+    recorder->busy_frame = frame;
+    if (recorder->changing == recorder->innermost)
+        regions_complain(&given, PAPI_OK,
+                         "a jump left a region call; that entry is closed, with no values");
+    recorder_recover(recorder);
+    recorder_release(recorder);
+    return true;
+}
+
 static void close_open_regions(struct recorder *recorder)
 {
     static atomic_flag given = ATOMIC_FLAG_INIT;
 
-    if (!recorder->innermost->parent || !recorder->is_used)
-        return;
-    error_note_formatted("the region \"%.200s\" was never ended; it counts until its thread's end",
-                         recorder->innermost->name);
-    regions_complain(&given, PAPI_EINVAL, error_noted());
-    recorder_close_within(recorder, &recorder->paths.root);
+    for (struct path *open; recorder->is_used && (open = recorder->innermost)->parent;) {
+        /* A forked child is not expected to end what its parent began, nor a tool to see an exit.
+         */
+        if (open->kind == TALLY_REGION_PLAIN && !(open->is_inherited && !open->calls)) {
+            error_note_formatted(
+                "the region \"%.200s\" was never ended; it counts until its thread's end",
+                open->name);
+            regions_complain(&given, PAPI_EINVAL, error_noted());
+            open->unclosed_calls++;
+        }
+        recorder_leave(recorder);
+    }
 }
 
 void recorders_save_counts(bool thread_exits)
@@ -50,8 +97,9 @@ void recorders_save_counts(bool thread_exits)
 /* The thread may have no hidden set, or this may come before its end. */
 static void on_thread_exit(void *recorder)
 {
-    (void)recorder;
     recorders_save_counts(true);
+    ((struct recorder *)recorder)->final_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 1;
+    checkpoints_note_thread_exit();
 }
 
 /* The other threads' recorders may be half changed, so they are not even freed. */
@@ -61,8 +109,14 @@ static void enter_child(void)
     first = own_recorder;
     end = first ? &first->next : &first;
     *end = NULL;
-    if (first)
-        recorder_forget(first);
+    main_recorder = own_recorder;
+    job.loaded_ns = clock_ns(CLOCK_REALTIME);
+    checkpoints_forget();
+    output_forget();
+    if (!own_recorder)
+        return;
+    recorder_forget(own_recorder);
+    own_recorder->is_main = true;
 }
 
 static int begin_recording(void)
@@ -72,37 +126,75 @@ static int begin_recording(void)
     recording_process = getpid();
     has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
     pthread_atfork(NULL, NULL, enter_child);
+    job_identify();
+    report_prepare();
+    perf_fd_spares_program = true;
     int status = plan_make();
+    perf_fd_spares_program = false;
     if (status != PAPI_OK)
         regions_complain(&given, status, error_noted());
     output_check_early();
     return status;
 }
 
+/* The plan is made under the lock, when no library may be loaded any more. */
+static void load_components(void)
+{
+    const int saved_errno = errno;
+    const char *list = getenv("PAPI_EVENTS");
+    char *copy = list && !main_recorder ? strdup(list) : NULL;
+
+    library_load_for_events(list);
+    for (char *rest = copy; rest && *rest;) {
+        const char *name = text_next_event(&rest),
+                   *metric = name ? metric_built_in(name).text : NULL;
+        if (metric)
+            library_load_for_events(metric);
+    }
+    free(copy);
+    errno = saved_errno;
+}
+
 int recorders_enroll(void)
 {
+    sigset_t mask;
+
+    signals_block(&mask);
+    library_load_for_init();
+    load_components();
     library_lock();
     int status = recording_process ? PAPI_OK : begin_recording();
     struct recorder *recorder = calloc(1, sizeof *recorder);
     if (recorder) {
         recorder_init(recorder);
-        own_recorder = *end = recorder;
+        recorder->is_main = current_tid() == getpid();
+        main_recorder = recorder->is_main ? recorder : main_recorder;
+        own_recorder = recorder;
+    }
+    /* One that comes after the report stays off the list. */
+    if (recorder && !recorders_are_closed) {
+        *end = recorder;
         end = &recorder->next;
     }
     if (recorder && has_exit_key)
         pthread_setspecific(exit_key, recorder);
     library_unlock();
+    signals_restore(&mask);
     return recorder ? status : FAIL_NO_MEMORY();
 }
 
-/* A thread that stays busy for seconds is stuck in a signal handler, perhaps the one that exits. */
-static void wait_until_idle(const struct recorder *recorder)
+/* A thread that stays busy for seconds is stuck in a signal handler, perhaps the one that exits,
+ * or has jumped out of a region call. */
+static void wait_until_idle(struct recorder *recorder)
 {
     enum { PATIENCE_MS = 2000 };
 
-    for (int waited = 0; recorder != own_recorder && recorder->is_busy && waited < PATIENCE_MS;
+    for (int waited = 0; recorder != own_recorder && recorder->busy_frame && waited < PATIENCE_MS;
          waited++)
         usleep(1000);
+    recorder->may_hold_ref &= recorder == own_recorder;
+    if (recorder->busy_frame && recorder->changing)
+        recorder_recover(recorder);
 }
 
 static bool was_always_missing(const struct recorder *recorder, int event)
@@ -110,8 +202,7 @@ static bool was_always_missing(const struct recorder *recorder, int event)
     long long calls = 0, missing = 0;
 
     for (; recorder; recorder = recorder->next)
-        for (int i = 0; i < recorder->paths.count; i++) {
-            const struct path *path = recorder->paths.all[i];
+        for (const struct path *path = recorder->paths.root.next; path; path = path->next) {
             calls += path->calls;
             /* Time with no counters at all has a message of its own. */
             missing += path->paused_ns ? 0 : path->coverage[event].missing_calls;
@@ -119,18 +210,17 @@ static bool was_always_missing(const struct recorder *recorder, int event)
     return calls && missing == calls;
 }
 
-/* Only the end can tell, since an event may be published at any time. */
+/* This waits until exit, since a library may publish a software-defined event at any time. */
 static void name_missing_events(const struct recorder *recorders)
 {
     for (int i = 0; i < plan.event_count; i++)
-        if (was_always_missing(recorders, i))
+        if (plan.events[i].is_beyond_cpu && was_always_missing(recorders, i))
             notice_write((const char *[]){
                 "tally: ", plan.events[i].name,
                 " had no value in any region: nothing published it, or its source failed", NULL});
 }
 
-/* Later than the program's own exit handlers and destructors, which may still end regions. */
-__attribute__((destructor(101))) static void write_report(void)
+void tally_regions_finish(void)
 {
     bool has_data = false;
 
@@ -139,11 +229,9 @@ __attribute__((destructor(101))) static void write_report(void)
         return;
     int saved_errno = errno;
     library_lock();
-    recorders_are_closed = true;
-    struct recorder *recorders = first;
-    /* A thread that enrolls from now on stays off this list. */
-    end = &first;
+    struct recorder *recorders = atomic_exchange(&recorders_are_closed, true) ? NULL : first;
     library_unlock();
+    checkpoints_end();
     for (struct recorder *recorder = recorders; recorder; recorder = recorder->next) {
         wait_until_idle(recorder);
         close_open_regions(recorder);
@@ -151,6 +239,21 @@ __attribute__((destructor(101))) static void write_report(void)
     }
     name_missing_events(recorders);
     if (has_data)
-        output_write(recorders);
+        output_write();
     errno = saved_errno;
+}
+
+void tally_regions_end_threads(void)
+{
+    int saved_errno = errno;
+
+    if (recording_process == getpid())
+        checkpoints_end();
+    errno = saved_errno;
+}
+
+/* Later than the program's own exit handlers and destructors, which may still end regions. */
+__attribute__((destructor(101))) static void write_report(void)
+{
+    tally_regions_finish();
 }

@@ -1,390 +1,416 @@
 #include "regions/report.h"
 
-#include "base/json_text.h"
+#include "base/racy.h"
 #include "base/text.h"
-#include "core/library.h"
-#include "core/measure.h"
+#include "events/figure.h"
 #include "platform/hardware.h"
+#include "regions/checkpoints.h"
+#include "regions/folder.h"
+#include "regions/job.h"
+#include "regions/papi_records.h"
+#include "regions/recorders.h"
+#include "regions/views.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
 #include <unistd.h>
 
-#define FORMAT_VERSION "1"
+enum { FORMAT_VERSION = 2 };
 
 static const char *const quality_names[] = {[TALLY_EXACT] = "exact",
                                             [TALLY_SCALED] = "scaled",
                                             [TALLY_ESTIMATED] = "estimated",
                                             [TALLY_NOT_COUNTED] = "not counted"};
 
-struct printer {
-    FILE *file;
-    bool has_failed;
-    int record_count; /* of the thread being printed */
-};
+static const char *const kind_names[] = {"plain",    "process", "mpi",
+                                         "parallel", "barrier", "caveat"};
 
-/* What has been listed of a path so far. Values are as in the log. */
-struct listed {
-    long long calls;
-    int last_record;
-    long long values[];
-};
+/* How far CLOCK_REALTIME is ahead of the recorders' clock. */
+static int64_t clock_lead_ns;
 
-/* PAPI writes every value as a string. */
-static json_t *number(long long value)
+void report_prepare(void)
 {
-    return json_sprintf("%lld", value);
+    clock_lead_ns = clock_ns(CLOCK_REALTIME) - clock_quick_ns();
+    /* Its first call may allocate. */
+    text_plain_locale();
 }
 
-/* Not as a double's bits, which PAPI writes, and with a point whatever the locale. */
-static json_t *value_json(unsigned kind, long long value)
-{
-    if (!(kind & VALUE_IS_REAL))
-        return number(value);
-    locale_t programs = uselocale(text_plain_locale());
-    json_t *text = json_sprintf("%.17g", real_from_bits(value));
-    uselocale(programs);
-    return text;
-}
+static struct {
+    int64_t ns, process_cpu_ns;
+} moment;
 
-static void put(struct printer *printer, json_t *object, const char *key, json_t *value)
+void report_stop_clocks(void)
 {
-    printer->has_failed |= json_object_set_new(object, key, value) != 0;
-}
-
-static void print_value(struct printer *printer, json_t *value, size_t flags)
-{
-    printer->has_failed |= json_dumpf(value, printer->file, flags) != 0;
-    json_decref(value);
-}
-
-/* Entries that took the short cut were counted all the time. */
-static struct result scaled_count(const struct path *path, int event, long long count)
-{
-    const struct coverage *coverage = &path->coverage[event];
-    struct result result =
-        measure_scale(count, coverage->running + path->time.sum - path->slow_ns, coverage->lost);
-    int64_t uncounted_ns = path->paused_ns + coverage->missing_ns;
-
-    if (planned_kind(event) & (VALUE_IS_LEVEL | VALUE_IS_REAL))
-        result.value = count;
-    if (uncounted_ns) {
-        bool is_all = uncounted_ns >= path->time.sum;
-        result.missed =
-            is_all ? 1
-                   : 1 - (1 - result.missed) * (1 - (float)uncounted_ns / (float)path->time.sum);
-        result.quality = is_all ? TALLY_NOT_COUNTED : result.quality;
+    moment.ns = clock_quick_ns();
+    moment.process_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - checkpoints_cpu_ns();
+    for (struct recorder *recorder = recorders_first(); recorder; recorder = recorder->next) {
+        /* The thread may end between the two looks. */
+        int64_t living_ns = recorder->final_cpu_ns ? 0 : clock_ns(recorder->cpu_clock);
+        recorder->reported_cpu_ns = recorder->final_cpu_ns ? recorder->final_cpu_ns : living_ns;
     }
-    if ((plan.events[event].is_estimate || uncounted_ns) && result.quality < TALLY_ESTIMATED)
-        result.quality = TALLY_ESTIMATED;
-    return result;
 }
 
-/* Column 0 is cycles, 1 is time, and the rest are events. */
-static long long column_value(const struct path *path, int column, const long long *values)
+/* A report's times count from the process's start. */
+static int64_t since_start(int64_t ns)
 {
-    if (column < 2)
-        return column ? values[0] : ns_to_cycles(values[0]);
-    return scaled_count(path, column - 2, values[column - 1]).value;
+    return ns + clock_lead_ns - job.loaded_ns;
 }
 
-static unsigned column_kind(int column)
-{
-    return column < 2 ? 0 : planned_kind(column - 2);
-}
-
-static const char *column_name(int column)
-{
-    return column == 0 ? "cycles" : column == 1 ? "real_time_nsec" : plan.events[column - 2].name;
-}
-
-static json_t *with_reads(struct printer *printer, const struct log *log,
-                          const struct logged *entry, int column, json_t *value)
-{
-    json_t *object = json_pack("{so}", "region_value", value);
-    char key[24];
-
-    for (int index = entry->next_read, count = 1; index; index = log_item(log, index)->next_read) {
-        snprintf(key, sizeof key, "read_%d", count++);
-        put(printer, object, key,
-            value_json(column_kind(column),
-                       column_value(entry->path, column, log_item(log, index)->values)));
-    }
-    return object;
-}
-
-/* Each value is a difference of running totals, so that rounding never makes the records add up
- * wrongly. */
-static void print_record(struct printer *printer, const struct log *log, const struct logged *entry,
-                         long long calls, int parent_record, struct listed *listed)
-{
-    json_t *record = json_pack("{soso}", "name", json_text(entry->path->name), "parent_region_id",
-                               number(parent_record));
-    long long before[plan.event_count + 1];
-
-    for (int i = 0; i <= plan.event_count; i++) {
-        before[i] = listed->values[i];
-        listed->values[i] = value_sum(column_kind(i + 1), before[i], entry->values[i]);
-    }
-    if (calls > 1)
-        put(printer, record, "region_count", number(calls));
-    for (int column = 0; column < plan.event_count + 2; column++) {
-        unsigned kind = column_kind(column);
-        json_t *value = value_json(
-            kind, kind ? entry->values[column - 1]
-                       : wrapping_difference(column_value(entry->path, column, listed->values),
-                                             column_value(entry->path, column, before)));
-        put(printer, record, column_name(column),
-            entry->next_read ? with_reads(printer, log, entry, column, value) : value);
-    }
-    listed->calls += calls;
-    listed->last_record = printer->record_count++;
-    fprintf(printer->file, "%s\n        \"%d\": ", listed->last_record ? "," : "",
-            listed->last_record);
-    print_value(printer, record, 0);
-}
-
-static struct listed *listed_for(char *all, const struct path *path)
-{
-    return (struct listed *)(all + (size_t)path->index *
-                                       (sizeof(struct listed) +
-                                        (size_t)(plan.event_count + 1) * sizeof(long long)));
-}
-
-/* A parent's last record is the one that was open at the time. */
-static int parent_record(char *all, const struct path *path)
-{
-    return path->parent->parent ? listed_for(all, path->parent)->last_record : -1;
-}
-
-static void print_records(struct printer *printer, const struct recorder *recorder)
-{
-    const struct log *log = &recorder->log;
-    char *all = calloc((size_t)recorder->paths.count + 1, log_item_size());
-    struct logged *rest = calloc(1, log_item_size());
-
-    printer->has_failed |= !all || !rest;
-    for (int i = 0; i < log->count && !printer->has_failed; i++) {
-        const struct logged *entry = log_item(log, i);
-        if (entry->path)
-            print_record(printer, log, entry, 1, parent_record(all, entry->path),
-                         listed_for(all, entry->path));
-    }
-    for (int i = 0; i < recorder->paths.count && !printer->has_failed; i++) {
-        const struct path *path = recorder->paths.all[i];
-        struct listed *listed = listed_for(all, path);
-        if (listed->calls >= path->calls)
-            continue;
-        rest->path = path;
-        rest->values[0] = path->time.sum - listed->values[0];
-        for (int event = 0; event < plan.event_count; event++)
-            rest->values[event + 1] = value_difference(planned_kind(event), path->events[event].sum,
-                                                       listed->values[event + 1]);
-        print_record(printer, log, rest, path->calls - listed->calls, parent_record(all, path),
-                     listed);
-    }
-    free(rest);
-    free(all);
-}
-
-static void print_papi_threads(struct printer *printer, const struct recorder *recorder)
-{
-    int thread = 0;
-
-    for (; recorder; recorder = recorder->next) {
-        if (!recorder->is_used)
-            continue;
-        if (thread == 0 || !plan.merges_threads) {
-            fprintf(printer->file, "%s\n    \"%d\": {\n      \"regions\": {",
-                    thread ? "\n      }\n    }," : "", thread);
-            printer->record_count = 0;
-            thread++;
-        }
-        print_records(printer, recorder);
-    }
-    fputs("\n      }\n    }", printer->file);
-}
-
-static json_t *statistic_json(unsigned kind, long long sum, const struct statistic *statistic)
+static void print_statistic(struct printer *printer, unsigned kind, long long sum,
+                            const struct statistic *statistic)
 {
     bool has_extremes = statistic->min <= statistic->max;
 
-    return json_pack("{sososo}", "sum", value_json(kind, sum), "min",
-                     value_json(kind, has_extremes ? extreme_form(kind, statistic->min) : 0), "max",
-                     value_json(kind, has_extremes ? extreme_form(kind, statistic->max) : 0));
+    print_kind(printer, ": {\"sum\": ", kind, sum);
+    print_kind(printer, ", \"min\": ", kind, has_extremes ? extreme_form(kind, statistic->min) : 0);
+    print_kind(printer, ", \"max\": ", kind, has_extremes ? extreme_form(kind, statistic->max) : 0);
 }
 
-/* Readers divide a level's sum by the calls, so those with no value must not pull it down. */
+/* Readers divide a gauge's sum by the calls, so those with no value must not pull it down. */
 static long long sum_over_all_calls(const struct path *path, int event)
 {
     long long sum = path->events[event].sum, missing = path->coverage[event].missing_calls;
     unsigned kind = planned_kind(event);
 
-    if (!(kind & VALUE_IS_LEVEL) || !missing || missing == path->calls)
+    if (!(kind & TALLY_VALUE_IS_GAUGE) || !missing || missing == path->calls)
         return sum;
-    double whole = value_as_real(kind, sum) * (double)path->calls / (double)(path->calls - missing);
-    return kind & VALUE_IS_REAL ? bits_of_real(whole) : whole_part(whole);
+    double whole = real_quotient(real_product(value_as_real(kind, sum), real_of_whole(path->calls)),
+                                 real_of_whole(path->calls - missing));
+    return kind & TALLY_VALUE_IS_REAL ? bits_of_real(whole) : whole_part(whole);
 }
 
-static json_t *path_json(struct printer *printer, const struct path *path, int parent)
+static void print_events(struct printer *printer, const struct path *view)
 {
     enum { MILLION = 1000000 };
-    json_t *events = json_object();
+    char coverage[32];
 
+    print(printer, ", \"events\": {");
     for (int i = 0; i < plan.event_count; i++) {
-        struct result total = scaled_count(path, i, sum_over_all_calls(path, i));
-        json_t *event = statistic_json(planned_kind(i), total.value, &path->events[i]);
+        struct result total = view_scale(view, i, sum_over_all_calls(view, i));
         /* In whole numbers, since the program's locale may have a decimal comma. */
-        int millionths = (int)((1 - (double)total.missed) * MILLION);
-        put(printer, event, "quality", json_string(quality_names[total.quality]));
-        put(printer, event, "coverage",
-            json_sprintf("%d.%06d", millionths / MILLION, millionths % MILLION));
-        put(printer, events, plan.events[i].name, event);
+        int millionths = total.quality == TALLY_NOT_COUNTED
+                             ? 0
+                             : (ALL_THE_TIME - total.missed) / (ALL_THE_TIME / MILLION);
+        snprintf(coverage, sizeof coverage, "%d.%06d", millionths / MILLION, millionths % MILLION);
+        print_text(printer, i ? ", " : "", plan.events[i].name);
+        print_statistic(printer, planned_kind(i), total.value, &view->events[i]);
+        print_text(printer, ", \"quality\": ", quality_names[total.quality]);
+        print_text(printer, ", \"coverage\": ", coverage);
+        print(printer, "}");
     }
-    return json_pack("{sosososososo}", "name", json_text(path->name), "parent", number(parent),
-                     "calls", number(path->calls), "unclosed", number(path->unclosed_calls),
-                     "real_time_nsec", statistic_json(0, path->time.sum, &path->time), "events",
-                     events);
+    print(printer, "}");
+}
+
+/* One string of small numbers: an array of objects would be five times the size. */
+static void print_timeline(struct printer *printer, const struct path *view)
+{
+    const struct interval *before = NULL;
+
+    for (int i = 0; i < view->timeline.count; i++) {
+        const struct interval *at = interval_at(&view->timeline, i);
+        const long long earlier_calls = before ? before->calls : 0;
+        const long long fields[] = {before ? at->begin_ns - before->end_ns
+                                           : since_start(at->begin_ns),
+                                    at->end_ns - at->begin_ns,
+                                    at->calls - earlier_calls,
+                                    at->time_ns - (before ? before->time_ns : 0),
+                                    at->shortest_ns,
+                                    at->longest_ns,
+                                    at->longest_begin_ns - at->begin_ns,
+                                    at->longest_call - earlier_calls};
+        for (int k = 0; k < LENGTH_OF(fields); k++) {
+            print(printer, k ? " " : i ? ";" : "");
+            print_value(printer, 0, fields[k]);
+        }
+        for (int k = 0; k < plan.event_count; k++) {
+            print(printer, " ");
+            print_value(
+                printer, planned_kind(k),
+                value_difference(planned_kind(k), view_scale(view, k, at->counts[k]).value,
+                                 before ? view_scale(view, k, before->counts[k]).value : 0));
+        }
+        before = at;
+    }
+}
+
+/* The innermost first. */
+static void print_main_threads_names(struct printer *printer, const struct path *under)
+{
+    print(printer, ", \"under\": [");
+    for (const struct path *above = under; above->parent; above = above->parent)
+        print_text(printer, above == under ? "" : ", ", above->name);
+    print(printer, "]");
+}
+
+static void print_path(struct printer *printer, const struct path *view, int parent)
+{
+    const struct timeline *timeline = &view->timeline;
+
+    print_text(printer, "{\"name\": ", view->name);
+    print_number(printer, ", \"parent\": ", parent);
+    if (view->is_hung && view->under->parent)
+        print_main_threads_names(printer, view->under);
+    if (view->kind != TALLY_REGION_PLAIN)
+        print_text(printer, ", \"kind\": ", kind_names[view->kind]);
+    if (view->sums.bytes)
+        print_number(printer, ", \"bytes\": ", view->sums.bytes);
+    if (view->sums.wait_ns)
+        print_number(printer, ", \"wait_nsec\": ", view->sums.wait_ns);
+    print_number(printer, ", \"calls\": ", view->calls);
+    print_number(printer, ", \"unclosed\": ", view->unclosed_calls);
+    if (timeline->count) {
+        print_number(printer,
+                     ", \"begin_nsec\": ", since_start(interval_at(timeline, 0)->begin_ns));
+        print_number(printer, ", \"end_nsec\": ", since_start(timeline->end_ns));
+    }
+    print(printer, ", \"real_time_nsec\"");
+    print_statistic(printer, 0, view->time.sum, &view->time);
+    if (view->calls > 1) {
+        print_number(printer, ", \"max_call\": ", timeline->longest_call);
+        print_number(printer, ", \"max_begin_nsec\": ", since_start(timeline->longest_begin_ns));
+    }
+    print(printer, "}");
+    if (view->team.size > 1) {
+        print_number(printer, ", \"team_nsec\": {\"sum\": ", view->team.total_ns);
+        print_number(printer, ", \"listed\": ", view->team.listed_ns);
+        print_number(printer, ", \"covered\": ", view->team.covered_ns);
+        print(printer, "}");
+    }
+    print_events(printer, view);
+    if (view->series)
+        print_number(printer, ", \"timeline\": ", view->series - 1);
+    print(printer, "}");
 }
 
 /* A forked child has its parent's paths, but lists only those that it entered itself. */
-static void print_paths(struct printer *printer, const struct paths *paths)
+static void print_paths(struct printer *printer, struct recorder *recorder, enum report_kind kind)
 {
-    int *positions = calloc((size_t)paths->count + 1, sizeof *positions);
+    int count = 0;
 
-    printer->has_failed |= !positions;
-    for (int i = 0, count = 0; positions && i < paths->count; i++) {
-        const struct path *path = paths->all[i];
-        if (!path->calls)
+    for (struct path *path = recorder->paths.root.next; path; path = path->next) {
+        const struct path *view = view_of(recorder, path, kind == PARTIAL_REPORT);
+        int parent = path->parent->parent ? path->parent->position : -1;
+        /* A checkpoint may see a path begin after it has passed the parent by. */
+        bool is_listed = (view->calls || view->begin_ns) && (parent >= 0 || !path->parent->parent);
+        path->position = is_listed ? count++ : -1;
+        if (!is_listed)
             continue;
-        fprintf(printer->file, "%s\n        ", count ? "," : "");
-        print_value(
-            printer,
-            path_json(printer, path, path->parent->parent ? positions[path->parent->index] : -1),
-            0);
-        positions[i] = count++;
+        print(printer, path->position ? ",\n        " : "\n        ");
+        print_path(printer, view, parent);
     }
-    free(positions);
 }
 
-static void print_tally_threads(struct printer *printer, const struct recorder *recorder)
+/* For a trace, since PAPI's records have no time of day. Each is the step from the one before. */
+static void print_entry_begins(struct printer *printer, const struct recorder *recorder)
 {
-    for (int count = 0; recorder; recorder = recorder->next) {
+    int64_t before = 0;
+
+    for (int i = 0; i < recorder->log.count; i++) {
+        const struct logged *entry = log_item(&recorder->log, i);
+        if (!entry->path)
+            continue;
+        print(printer, i ? " " : "");
+        print_value(printer, 0, since_start(entry->begin_ns) - before);
+        before = since_start(entry->begin_ns);
+    }
+}
+
+/* These are ten times the size of the totals and seldom wanted, so a reader can pass them by. */
+static void print_series(struct printer *printer, enum report_kind kind)
+{
+    int count = 0;
+
+    for (struct recorder *recorder = recorders_first(); recorder; recorder = recorder->next) {
+        if (recorder->is_used && kind == WHOLE_REPORT) {
+            print(printer, count ? "\",\n    \"" : "\n    \"");
+            recorder->series = count++;
+            print_entry_begins(printer, recorder);
+        }
+        for (struct path *path = recorder->paths.root.next; path; path = path->next) {
+            path->series = 0;
+            if (!racy_load(&path->calls))
+                continue;
+            const struct path *view = view_of(recorder, path, kind == PARTIAL_REPORT);
+            if (view->calls < 2)
+                continue;
+            print(printer, count ? "\",\n    \"" : "\n    \"");
+            path->series = ++count;
+            print_timeline(printer, view);
+        }
+    }
+    print(printer, count ? "\"" : "");
+}
+
+static void print_tally_threads(struct printer *printer, enum report_kind kind)
+{
+    int count = 0;
+
+    for (struct recorder *recorder = recorders_first(); recorder; recorder = recorder->next) {
         if (!recorder->is_used)
             continue;
-        fprintf(printer->file, "%s\n      {\"thread\": \"%d\", \"paths\": [", count ? "," : "",
-                plan.merges_threads ? 0 : count);
-        print_paths(printer, &recorder->paths);
-        fputs("\n      ]}", printer->file);
+        print_number(printer, count ? ",\n      {\"thread\": " : "\n      {\"thread\": ",
+                     plan.merges_threads ? 0 : count);
+        if (recorder->openmp_thread)
+            print_number(printer, ", \"openmp_thread\": ", recorder->openmp_thread);
+        print_number(printer, ", \"cpu_time_nsec\": ", recorder->reported_cpu_ns);
+        if (racy_load(&recorder->dropped_entries))
+            print_number(printer, ", \"dropped_entries\": ", racy_load(&recorder->dropped_entries));
+        if (racy_load(&recorder->dropped_reads))
+            print_number(printer, ", \"dropped_reads\": ", racy_load(&recorder->dropped_reads));
+        if (kind == WHOLE_REPORT) {
+            print_number(printer, ", \"first_record\": ", recorder->first_record);
+            print_number(printer, ", \"record_begins\": ", recorder->series);
+        }
+        print(printer, ", \"paths\": [");
+        print_paths(printer, recorder, kind);
+        print(printer, "\n      ]}");
         count++;
     }
 }
 
-static enum tally_quality worst_quality(const struct recorder *recorder, int event)
+static void find_worst_qualities(enum tally_quality *worst, enum report_kind kind)
 {
-    enum tally_quality worst = TALLY_EXACT;
-
-    for (; recorder; recorder = recorder->next)
-        for (int i = 0; i < recorder->paths.count; i++) {
-            enum tally_quality quality = scaled_count(recorder->paths.all[i], event, 0).quality;
-            worst = quality > worst ? quality : worst;
+    for (struct recorder *recorder = recorders_first(); recorder; recorder = recorder->next)
+        for (const struct path *path = recorder->paths.root.next; path; path = path->next) {
+            const struct path *view = kind == PARTIAL_REPORT ? view_of(recorder, path, true) : path;
+            for (int i = 0; i < plan.event_count && view->calls; i++) {
+                enum tally_quality quality = view_scale(view, i, 0).quality;
+                worst[i] = quality > worst[i] ? quality : worst[i];
+            }
         }
-    return worst;
 }
 
-static json_t *definition_json(struct printer *printer, int index, enum tally_quality quality)
+static void print_definition(struct printer *printer, int index, enum tally_quality quality)
 {
     const struct planned_event *event = &plan.events[index];
-    json_t *definition = json_pack("{ssssss}", "component", event->component, "type",
-                                   planned_kind(index) & VALUE_IS_LEVEL ? "instant" : "delta",
-                                   "quality", quality_names[quality]);
+    char number[sizeof event->units];
     const char *unit;
     double scale;
 
+    print_text(printer, index ? ", " : "", event->name);
+    print_text(printer, ": {\"component\": ", event->component);
+    print_text(printer,
+               ", \"type\": ", planned_kind(index) & TALLY_VALUE_IS_GAUGE ? "instant" : "delta");
+    print_text(printer, ", \"quality\": ", quality_names[quality]);
     /* The scale is kept as text, which no locale can change. */
     if (units_split(event->units, &scale, &unit)) {
-        put(printer, definition, "scale", json_stringn(event->units, strcspn(event->units, " ")));
-        put(printer, definition, "unit", json_text(unit));
-    } else if (event->location != PAPI_LOCATION_CORE && *event->units) {
-        put(printer, definition, "unit", json_text(event->units));
+        text_copy(number, strcspn(event->units, " ") + 1, event->units);
+        print_text(printer, ", \"scale\": ", number);
+        print_text(printer, ", \"unit\": ", unit);
+    } else if (event->is_beyond_cpu && *event->units) {
+        print_text(printer, ", \"unit\": ", event->units);
     }
     if (event->location != PAPI_LOCATION_CORE)
-        put(printer, definition, "scope",
-            json_string(event->location == LOCATION_PROCESS ? "process" : "machine"));
-    if (planned_kind(index) & VALUE_IS_REAL)
-        put(printer, definition, "data_type", json_string("double"));
-    return definition;
+        print_text(printer, ", \"scope\": ",
+                   event->location == TALLY_LOCATION_PROCESS ? "process" : "machine");
+    if (planned_kind(index) & TALLY_VALUE_IS_REAL)
+        print_text(printer, ", \"data_type\": ", "double");
+    print(printer, "}");
 }
 
-static json_t *heading_json(struct printer *printer, const struct recorder *recorders)
+static void print_papi_heading(struct printer *printer, enum report_kind kind)
 {
-    json_t *definitions = json_object();
+    enum tally_quality worst[MAX_REGION_EVENTS] = {TALLY_EXACT};
+    char text[PAPI_MAX_STR_LEN];
 
+    snprintf(text, sizeof text, "%d.%d.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
+             PAPI_VERSION_MINOR(PAPI_VERSION), PAPI_VERSION_REVISION(PAPI_VERSION),
+             PAPI_VERSION_INCREMENT(PAPI_VERSION));
+    print_text(printer, "\"papi_version\": ", text);
+    hardware_model_name(text);
+    print_text(printer, ", \"cpu_info\": ", text);
+    print_number(printer, ", \"max_cpu_rate_mhz\": ", frequency_max_mhz());
+    print_number(printer, ", \"min_cpu_rate_mhz\": ", frequency_min_mhz());
+    find_worst_qualities(worst, kind);
+    print(printer, ", \"event_definitions\": {");
     for (int i = 0; i < plan.event_count; i++)
-        put(printer, definitions, plan.events[i].name,
-            definition_json(printer, i, worst_quality(recorders, i)));
-    library_lock();
-    const PAPI_hw_info_t *hardware = hardware_info();
-    library_unlock();
-    return json_pack("{sososososo}", "papi_version",
-                     json_sprintf("%d.%d.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
-                                  PAPI_VERSION_MINOR(PAPI_VERSION),
-                                  PAPI_VERSION_REVISION(PAPI_VERSION),
-                                  PAPI_VERSION_INCREMENT(PAPI_VERSION)),
-                     "cpu_info", json_text(hardware ? hardware->model_string : ""),
-                     "max_cpu_rate_mhz", number(frequency_max_mhz()), "min_cpu_rate_mhz",
-                     number(frequency_min_mhz()), "event_definitions", definitions);
+        print_definition(printer, i, worst[i]);
+    print(printer, "}");
 }
 
-static json_t *metric_json(struct printer *printer, const struct planned_metric *metric)
+static void print_metric(struct printer *printer, const struct tally_metric *metric)
 {
-    const struct recipe *recipe = &metric->recipe;
-    json_t *events = json_object(), *figures = json_object();
-
-    for (int i = 0; i < recipe->event_count; i++)
-        put(printer, events, recipe->events[i], json_text(metric->reported_names[i]));
-    for (int i = 0; i < recipe->figure_count; i++)
-        put(printer, figures, recipe->figures[i].name,
-            json_pack("{ssss}", "unit", recipe->figures[i].unit, "formula",
-                      recipe->figures[i].formula));
-    return json_pack("{sssoso}", "note", recipe->note, "events", events, "figures", figures);
+    print_text(printer, ": {\"note\": ", metric->note);
+    print(printer, ", \"events\": {");
+    for (int i = 0; i < metric->event_count; i++) {
+        print_text(printer, i ? ", " : "", metric->event_names[i]);
+        print_text(printer, ": ", planned_name(metric->events[i]));
+    }
+    print(printer, "}, \"figures\": {");
+    for (int i = 0; i < metric->figure_count; i++) {
+        const struct tally_figure *figure = metric->figures[i];
+        print_text(printer, i ? ", " : "", figure->name);
+        print_text(printer, ": {\"unit\": ", figure->unit);
+        print_text(printer, ", \"formula\": ", figure->formula);
+        if (figure->is_estimate)
+            print_text(printer, ", \"quality\": ", quality_names[TALLY_ESTIMATED]);
+        print(printer, "}");
+    }
+    print(printer, "}}");
 }
 
-static json_t *metrics_json(struct printer *printer)
+static bool is_counted(const struct tally_metric *metric)
 {
-    json_t *metrics = json_object();
-
-    for (const struct planned_metric *metric = plan.metrics; metric; metric = metric->next)
-        put(printer, metrics, metric->recipe.name, metric_json(printer, metric));
-    return metrics;
+    for (int i = 0; i < metric->event_count; i++)
+        if (!planned_name(metric->events[i]))
+            return false;
+    return !metric->reason;
 }
 
-static json_t *tally_heading_json(struct printer *printer)
+static void print_metrics(struct printer *printer)
 {
-    char host[HOST_NAME_MAX + 1] = "";
+    int count = 0;
 
-    gethostname(host, sizeof host - 1);
-    json_t *heading = json_pack("{sssoso}", "format_version", FORMAT_VERSION, "host",
-                                json_text(host), "pid", number(getpid()));
-    if (plan.rank >= 0)
-        put(printer, heading, "rank", number(plan.rank));
-    if (plan.metrics)
-        put(printer, heading, "metrics", metrics_json(printer));
-    return heading;
+    for (int i = 0; plan.selection && i < plan.selection->metric_count; i++) {
+        const struct tally_metric *metric = plan.selection->metrics[i];
+        if (!is_counted(metric))
+            continue;
+        print_text(printer, count++ ? ", " : ",\n    \"metrics\": {", metric->name);
+        print_metric(printer, metric);
+    }
+    print(printer, count ? "}" : "");
 }
 
-bool report_print(FILE *file, const struct recorder *recorders)
+static void print_tally_heading(struct printer *printer, enum report_kind kind)
 {
-    struct printer printer = {.file = file};
+    print_number(printer, "\"format_version\": ", FORMAT_VERSION);
+    if (kind == PARTIAL_REPORT)
+        print_text(printer, ", \"partial\": ", "yes");
+    if (job.is_named)
+        print_text(printer, ", \"job\": ", job.key);
+    print_text(printer, ", \"host\": ", job.host);
+    print_number(printer, ", \"pid\": ", getpid());
+    if (job.rank >= 0)
+        print_number(printer, ", \"rank\": ", job.rank);
+    if (job.size >= 0)
+        print_number(printer, ", \"ranks\": ", job.size);
+    print_text(printer, ", \"command\": ", job.command);
+    print_number(printer, ",\n    \"start_nsec\": ", job.loaded_ns);
+    print_number(printer, ", \"real_time_nsec\": ", since_start(moment.ns));
+    print_number(printer, ", \"cpu_time_nsec\": ", moment.process_cpu_ns);
+    print_metrics(printer);
+}
 
-    fputs("{\n  ", file);
-    print_value(&printer, heading_json(&printer, recorders), JSON_EMBED);
-    fputs(",\n  \"threads\": {", file);
-    print_papi_threads(&printer, recorders);
-    fputs("\n  },\n  \"tally\": {\n    ", file);
-    print_value(&printer, tally_heading_json(&printer), JSON_EMBED);
-    fputs(",\n    \"threads\": [", file);
-    print_tally_threads(&printer, recorders);
-    fputs("\n    ]\n  }\n}\n", file);
-    return fflush(file) == 0 && !ferror(file) && !printer.has_failed;
+int report_print(int fd, enum report_kind kind)
+{
+    static BULKY struct printer printer;
+
+    printer.fd = fd;
+    printer.used = 0;
+    printer.error = 0;
+    print(&printer, REPORT_START);
+    print(&printer, job.key);
+    print(&printer, " ");
+    print(&printer, job.tree);
+    print(&printer, "\",\n  ");
+    print_papi_heading(&printer, kind);
+    print(&printer, ",\n  \"threads\": {");
+    papi_records_print(&printer, kind);
+    print(&printer, "\n  },\n  \"tally_series\": [");
+    print_series(&printer, kind);
+    print(&printer, "\n  ],\n  \"tally\": {\n    ");
+    print_tally_heading(&printer, kind);
+    print(&printer, ",\n    \"threads\": [");
+    print_tally_threads(&printer, kind);
+    print(&printer, "\n    ]\n  }\n}\n");
+    return printer_flush(&printer);
 }

@@ -2,11 +2,19 @@
 #ifndef TALLY_REGIONS_REPORT_H
 #define TALLY_REGIONS_REPORT_H
 
+#include "regions/printer.h"
 #include "regions/recorder.h"
 
-#include <stdio.h>
+/* Only the first lists single entries. The last is written while the program runs. */
+enum report_kind { WHOLE_REPORT, SHORT_REPORT, PARTIAL_REPORT };
 
-/* Record by record, so that memory does not grow with the report. False if any part is missing. */
-bool report_print(FILE *file, const struct recorder *recorders);
+/* At the first region. */
+void report_prepare(void);
+
+/* Takes the times of the process and its threads, for the reports that follow. */
+void report_stop_clocks(void);
+
+/* For one caller at a time. It allocates nothing. Returns 0 or an errno value. */
+int report_print(int fd, enum report_kind kind);
 
 #endif

@@ -20,8 +20,8 @@ struct given_events resolve_given_events(char *const *names)
     return given;
 }
 
-/* A fresh set each time, since a trial binds an empty one to a component. */
-bool can_join(const struct given_events *given, int code)
+/* A fresh set each time, since the first event that is added binds a set to its component. */
+static bool can_join(const struct given_events *given, int code)
 {
     int set = create_set();
 
@@ -32,16 +32,23 @@ bool can_join(const struct given_events *given, int code)
     return has_joined;
 }
 
+bool next_joining_mask(const struct given_events *given, struct event_walk *masks,
+                       struct event *mask)
+{
+    while (!IS_PRESET(masks->code) && walk_on(masks))
+        if (can_join(given, masks->code)) {
+            inspect_event(masks->code, TEST_BY_OPENING, mask);
+            return true;
+        }
+    return false;
+}
+
 bool can_join_in_some_form(const struct given_events *given, const struct event *event)
 {
-    if (can_join(given, event->code))
-        return true;
-    if (IS_PRESET(event->code))
-        return false;
-    for (struct event_walk walk = walk_masks(event); walk_on(&walk);)
-        if (can_join(given, walk.code))
-            return true;
-    return false;
+    struct event_walk masks = walk_masks(event);
+    struct event mask;
+
+    return can_join(given, event->code) || next_joining_mask(given, &masks, &mask);
 }
 
 json_t *companion_json(const struct given_events *given, const struct event *event)
@@ -49,14 +56,9 @@ json_t *companion_json(const struct given_events *given, const struct event *eve
     json_t *object = event_json(event);
     struct event mask;
 
-    if (IS_PRESET(event->code))
-        return object;
-    json_t *masks = json_array();
-    for (struct event_walk walk = walk_masks(event); walk_on(&walk);)
-        if (can_join(given, walk.code)) {
-            inspect_event(walk.code, TEST_BY_OPENING, &mask);
-            json_push(masks, event_json(&mask));
-        }
-    json_put(object, "masks", masks);
+    if (!IS_PRESET(event->code))
+        json_put(object, "masks", json_array());
+    for (struct event_walk masks = walk_masks(event); next_joining_mask(given, &masks, &mask);)
+        json_push(json_object_get(object, "masks"), event_json(&mask));
     return object;
 }

@@ -12,7 +12,9 @@ struct given_events {
 /* The names end with NULL. Exits unless they can be counted together. The caller frees codes. */
 struct given_events resolve_given_events(char *const *names);
 
-bool can_join(const struct given_events *given, int code);
+/* Goes on to the next of an event's unit masks that can join them. A preset has none. */
+bool next_joining_mask(const struct given_events *given, struct event_walk *masks,
+                       struct event *mask);
 
 /* Some native events count only with a unit mask. */
 bool can_join_in_some_form(const struct given_events *given, const struct event *event);

@@ -76,16 +76,15 @@ static void put_definition(json_t *object, const struct event *preset)
 
 json_t *event_json(const struct event *event)
 {
-    json_t *object = json_object();
+    json_t *object = JSON_MEMBERS({"name", json_text(event->info.symbol)},
+                                  {"code", json_integer(event->info.event_code)},
+                                  {"description", json_text(event->info.long_descr)},
+                                  {"units", json_text_or_null(event->info.units)},
+                                  {"available", json_boolean(event->is_available)},
+                                  {"reason", json_text_or_null(event->why_missing)},
+                                  {"estimate", json_boolean(event->is_estimate)},
+                                  {"note", json_text_or_null(event_caveat(event))});
 
-    json_put(object, "name", json_text(event->info.symbol));
-    json_put(object, "code", json_integer(event->info.event_code));
-    json_put(object, "description", json_text(event->info.long_descr));
-    json_put(object, "units", json_text_or_null(event->info.units));
-    json_put(object, "available", json_boolean(event->is_available));
-    json_put(object, "reason", json_text_or_null(event->why_missing));
-    json_put(object, "estimate", json_boolean(event->is_estimate));
-    json_put(object, "note", json_text_or_null(event_caveat(event)));
     if (IS_PRESET(event->code))
         put_definition(object, event);
     return object;

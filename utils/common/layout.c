@@ -35,6 +35,17 @@ void print_labelled(int width, const char *label, const char *format, ...)
     putchar('\n');
 }
 
+void print_remark(const char *format, ...)
+{
+    va_list arguments;
+
+    fflush(stdout);
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
 /* A word longer than the line stays whole, so that event names can be copied. */
 static int first_line_length(const char *text, int width)
 {

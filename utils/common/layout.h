@@ -22,4 +22,7 @@ void print_wrapped(const char *lead, const char *text);
 /* The same between two bars, the second in the page's last column. */
 void print_boxed(const char *lead, const char *text);
 
+/* A line that PAPI's program lacks. It goes to stderr, in its place among the others. */
+__attribute__((format(printf, 1, 2))) void print_remark(const char *format, ...);
+
 #endif

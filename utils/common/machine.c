@@ -72,8 +72,7 @@ void print_machine_header(const char *title)
     PRINT_FACT("PAPI version", "%s", interface_version());
     PRINT_FACT("Operating system", "%s", machine.system);
     print_processor(machine.hardware);
-    PRINT_FACT("Number Hardware Counters", "%d%s", machine.backend->num_cntrs,
-               PAPI_query_named_event("perf::CYCLES") == PAPI_OK ? "" : " (software events only)");
+    PRINT_FACT("Number Hardware Counters", "%d", machine.backend->num_cntrs);
     PRINT_FACT("Max Multiplex Counters", "%d", machine.backend->num_mpx_cntrs);
     PRINT_FACT("Fast counter read (rdpmc)", "%s",
                machine.backend->fast_counter_read ? "yes" : "no");
@@ -108,7 +107,7 @@ static void put_processor(json_t *facts, const PAPI_hw_info_t *cpu)
 void print_machine_json(const char *key, json_t *listing)
 {
     struct machine machine = inspect_machine();
-    json_t *document = json_object(), *facts = json_object();
+    json_t *facts = json_object();
 
     json_put(facts, "papi_version", json_text(interface_version()));
     json_put(facts, "operating_system", json_text(machine.system));
@@ -117,7 +116,5 @@ void print_machine_json(const char *key, json_t *listing)
     json_put(facts, "multiplex_counters", json_integer(machine.backend->num_mpx_cntrs));
     json_put(facts, "fast_counter_read", json_boolean(machine.backend->fast_counter_read));
     json_put(facts, "backend", json_text(machine.backend->name));
-    json_put(document, "machine", facts);
-    json_put(document, key, listing);
-    print_json(document);
+    print_json(JSON_MEMBERS({"machine", facts}, {key, listing}));
 }

@@ -38,6 +38,8 @@ static _Noreturn void print_help(const struct utility *utility)
     printf("\n%s\n\n", utility->purpose);
     for (size_t i = 0; i <= count_options(utility); i++) {
         const struct utility_option *option = option_at(utility, i);
+        if (!option->help)
+            continue;
         int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
         width += printf("--%s %s", option->name, option->argument ? option->argument : "");
         printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
@@ -116,7 +118,8 @@ int parse_options(const struct utility *utility, int argc, char **argv)
     *end = '\0';
     argv[0] = program_invocation_short_name; /* getopt's messages start with it */
     optind = 0;                              /* and it starts afresh */
-    for (int key; (key = getopt_long_only(argc, argv, letters, table, NULL)) != -1;)
+    for (int key; (key = (utility->has_strict_letters ? getopt_long : getopt_long_only)(
+                       argc, argv, letters, table, NULL)) != -1;)
         apply_option(utility, table, key);
     if (optind < argc && !utility->operands)
         usage_error("unexpected argument '%s'", argv[optind]);

@@ -10,7 +10,7 @@ enum { EXIT_USAGE = 2 };
 struct utility_option {
     char letter; /* 0 if there is no short form */
     const char *name;
-    const char *help;
+    const char *help; /* NULL hides it, as for another spelling of the option before */
     bool *flag;
     const char *argument; /* what --help calls the argument */
     const char **text;    /* the last argument given */
@@ -27,6 +27,7 @@ struct utility {
     const char *operands;                 /* as --help shows them; NULL if it takes none */
     const struct utility_option *options; /* ends with an entry that has no name; may be NULL */
     bool stops_at_operand;                /* later options are another command's */
+    bool has_strict_letters;              /* -d is never short for --debug-dir */
 };
 
 /* Returns the index of the first operand. Exits after --help, or with EXIT_USAGE on a mistake. */

@@ -1,7 +1,5 @@
 #include "program.h"
 
-#include "api/private_options.h"
-
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,10 +21,11 @@ const PAPI_hw_info_t *require_hardware(void)
 
 const PAPI_component_info_t *require_backend(void)
 {
-    PAPI_option_t option = {.cmp_info = NULL};
+    const PAPI_component_info_t *backend = tally_component_summary(0);
 
-    require(PAPI_get_cmp_opt(OPTION_COMPONENT_SUMMARY, &option, 0), "cannot describe the backend");
-    return option.cmp_info;
+    if (!backend)
+        errx(EXIT_FAILURE, "cannot describe the backend: %s", failure_cause(PAPI_ENOCMP));
+    return backend;
 }
 
 const char *failure_cause(int status)

@@ -11,7 +11,7 @@ void start_library(void);
 /* The description of the machine, or an exit. */
 const PAPI_hw_info_t *require_hardware(void);
 
-/* The backend, or an exit. PAPI_get_component_info would first open every event, to count them. */
+/* The backend, without the numbers of its events, or an exit. */
 const PAPI_component_info_t *require_backend(void);
 
 /* Why the call that has just returned this status failed. */

@@ -1,10 +1,9 @@
 #include "quoting.h"
 
-#include "base/json_text.h"
 #include "heap.h"
+#include "utils/common/json_text.h"
 
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
@@ -18,33 +17,31 @@ static bool starts_formula(const char *text, const char *at)
     return *at && strchr("=+-@\t\r", *at);
 }
 
-void print_csv_quoted(const char *text)
+void print_csv_quoted(FILE *stream, const char *text)
 {
-    putchar('"');
+    json_t *valid_utf8 = must_have(json_text(text));
+
+    text = json_string_value(valid_utf8);
+    putc('"', stream);
     for (const char *at = text; *at; at++) {
         if (starts_formula(text, at))
-            putchar('\'');
+            putc('\'', stream);
         if (*at == '"')
-            putchar('"');
-        putchar(*at);
+            putc('"', stream);
+        putc(*at, stream);
     }
-    putchar('"');
+    putc('"', stream);
+    json_decref(valid_utf8);
 }
 
-void print_csv_prose(const char *text)
-{
-    if (*text)
-        print_csv_quoted(text);
-}
-
-void print_csv_word(const char *text)
+void print_csv_word(FILE *stream, const char *text)
 {
     for (const char *at = text; *at; at++)
-        if (strchr(",\"\r\n", *at) || starts_formula(text, at)) {
-            print_csv_quoted(text);
+        if (*at & 0x80 || strchr(",\"\r\n", *at) || starts_formula(text, at)) {
+            print_csv_quoted(stream, text);
             return;
         }
-    fputs(text, stdout);
+    fputs(text, stream);
 }
 
 /* Returns how many bytes of the text it used. */

@@ -2,12 +2,13 @@
 #ifndef TALLY_UTILS_QUOTING_H
 #define TALLY_UTILS_QUOTING_H
 
-/* Text that a spreadsheet would run as a formula gets an apostrophe first. */
-void print_csv_quoted(const char *text);
+#include <stdio.h>
 
-/* The same, but with no quotes around an empty text, or around any that needs none. */
-void print_csv_prose(const char *text);
-void print_csv_word(const char *text);
+/* Text that a spreadsheet would run as a formula gets an apostrophe first. */
+void print_csv_quoted(FILE *stream, const char *text);
+
+/* The same, but with no quotes around a text that needs none. */
+void print_csv_word(FILE *stream, const char *text);
 
 /* Prints ` name="text"`. What XML cannot hold becomes U+FFFD. */
 void print_xml_attribute(const char *name, const char *text);

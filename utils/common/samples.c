@@ -33,13 +33,9 @@ struct sample_summary summarize_samples(const struct samples *samples)
 
 json_t *sample_summary_json(const struct sample_summary *summary)
 {
-    json_t *object = json_object();
-
-    json_put(object, "min", json_integer(summary->min));
-    json_put(object, "max", json_integer(summary->max));
-    json_put(object, "mean", json_real(summary->mean));
-    json_put(object, "deviation", json_real(summary->deviation));
-    return object;
+    return JSON_MEMBERS({"min", json_integer(summary->min)}, {"max", json_integer(summary->max)},
+                        {"mean", json_real(summary->mean)},
+                        {"deviation", json_real(summary->deviation)});
 }
 
 static int compare_samples(const void *left, const void *right)

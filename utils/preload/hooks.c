@@ -1,4 +1,7 @@
 /* The library that tally record preloads: it gives each thread and child of a program a timer. */
+#include "hooks.h"
+
+#include "base/thread_id.h"
 #include "mappings.h"
 #include "sender.h"
 #include "thread_timer.h"
@@ -10,13 +13,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-#define FIND_NEXT(name) (*(void **)&next_##name = dlsym(RTLD_NEXT, #name))
-
 static __typeof__(pthread_create) *next_pthread_create;
 static __typeof__(dlclose) *next_dlclose;
-static __typeof__(sigaction) *next_sigaction;
-static __typeof__(signal) *next_signal;
 
 static struct channel *channel;
 static pthread_key_t exit_key;
@@ -36,16 +34,18 @@ static void send_task(enum tally_record_kind kind, struct task parent)
     sender_send(&record, NULL, 0);
 }
 
-static void end_thread(void *unused)
+/* The key's value is NULL for the thread that ends the program. */
+static void end_thread(void *value)
 {
-    (void)unused;
     thread_timer_stop();
+    if (value)
+        thread_timer_free_stack();
     send_task(TALLY_RECORD_EXIT, (struct task){getppid(), getppid()});
 }
 
 static void before_fork(void)
 {
-    forking_task = (struct task){getpid(), gettid()};
+    forking_task = (struct task){getpid(), current_tid()};
 }
 
 static void in_forked_child(void)
@@ -60,19 +60,12 @@ static void in_forked_child(void)
 
 static void begin_program(void)
 {
-    struct sigaction action = {.sa_sigaction = thread_timer_handle,
-                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     char name[16] = "";
 
     FIND_NEXT(pthread_create);
     FIND_NEXT(dlclose);
-    FIND_NEXT(sigaction);
-    FIND_NEXT(signal);
     struct channel *connected = sender_connect();
-    /* A handler of the program that never returns would leave a slot half filled. */
-    sigfillset(&action.sa_mask);
-    if (!connected || pthread_key_create(&exit_key, end_thread) != 0 ||
-        next_sigaction(TIMER_SIGNAL, &action, NULL) != 0)
+    if (!connected || pthread_key_create(&exit_key, end_thread) != 0 || !signals_take_over())
         return;
     channel = connected;
     atomic_fetch_add(&channel->programs, 1);
@@ -85,7 +78,7 @@ static void begin_program(void)
     thread_timer_start(channel);
 }
 
-/* Other libraries' constructors may call the wrappers before this one's turn. */
+/* Other libraries' constructors may call the wrappers before this library's constructor has run. */
 __attribute__((constructor)) static void prepare(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -128,7 +121,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     struct thread_start *start = malloc(sizeof *start);
     if (!start)
         return EAGAIN;
-    *start = (struct thread_start){routine, argument, {getpid(), gettid()}};
+    *start = (struct thread_start){routine, argument, {getpid(), current_tid()}};
     int result = next_pthread_create(thread, attributes, run_thread, start);
     if (result != 0)
         free(start);
@@ -141,25 +134,5 @@ EXPORTED int dlclose(void *handle)
     int result = next_dlclose(handle);
     mappings_forget();
     return result;
-}
-
-/* A program that resets all its signals would die of the next sample. */
-static bool would_remove_handler(int number, void (*handler)(int))
-{
-    return channel && number == TIMER_SIGNAL && (handler == SIG_DFL || handler == SIG_IGN);
-}
-
-EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *former)
-{
-    prepare();
-    if (action && would_remove_handler(number, action->sa_handler))
-        action = NULL;
-    return next_sigaction(number, action, former);
-}
-
-EXPORTED sighandler_t signal(int number, sighandler_t handler)
-{
-    prepare();
-    return would_remove_handler(number, handler) ? SIG_DFL : next_signal(number, handler);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

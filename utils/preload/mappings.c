@@ -1,6 +1,7 @@
 #include "mappings.h"
 
 #include "maps_line.h"
+#include "platform/own_file.h"
 #include "sender.h"
 
 #include <fcntl.h>
@@ -15,7 +16,8 @@ static struct range {
 static int range_count;
 static unsigned long long scanned_at;
 
-/* Guards all of the above. A handler cannot wait, and leaves the work to the holder. */
+/* Guards all of the above. A signal handler cannot wait for it, so it skips the scan if another
+ * thread is in one. */
 static atomic_flag is_busy = ATOMIC_FLAG_INIT;
 static atomic_bool is_stale;
 
@@ -42,13 +44,13 @@ static void send_if_new(const char *line, struct tally_record record)
 static void scan(struct tally_record stamp)
 {
     static char text[2 * PATH_MAX];
-    int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    /* Another thread may close all descriptors meanwhile, since it cannot know of this one. */
+    struct own_file maps = own_file_adopt(open("/proc/self/maps", O_RDONLY | O_CLOEXEC));
     size_t used = 0;
 
     scanned_at = stamp.time;
-    if (fd < 0)
-        return;
-    for (ssize_t length; (length = read(fd, text + used, sizeof text - used)) > 0;) {
+    for (ssize_t length;
+         (length = read(own_file_fd(&maps), text + used, sizeof text - used)) > 0;) {
         char *line = text, *limit = text + used + length;
         for (char *end; (end = memchr(line, '\n', (size_t)(limit - line))); line = end + 1) {
             *end = '\0';
@@ -57,10 +59,10 @@ static void scan(struct tally_record stamp)
         used = (size_t)(limit - line);
         memmove(text, line, used);
     }
-    close(fd);
+    own_file_close(&maps);
 }
 
-void mappings_cover(const unsigned long long *addresses, int count)
+void mappings_cover(const unsigned long long *addresses, int count, bool has_unknown_callers)
 {
     int known = 0;
 
@@ -70,10 +72,11 @@ void mappings_cover(const unsigned long long *addresses, int count)
         range_count = 0;
     while (known < count && is_known(addresses[known]))
         known++;
-    if (known < count) {
+    if (known < count || has_unknown_callers) {
         struct tally_record stamp = sender_record(TALLY_RECORD_MAPPING);
-        /* Code with no frame pointers gives callers that no scan will ever find. */
-        if (known == 0 || stamp.time - scanned_at > RESCAN_NS)
+        /* Code with no frame pointers gives bogus caller addresses, which must not cause a scan for
+         * each sample. */
+        if (known == 0 || stamp.time - scanned_at > (known < count ? RESCAN_NS : 5ULL * RESCAN_NS))
             scan(stamp);
     }
     atomic_flag_clear(&is_busy);

@@ -5,10 +5,12 @@
 #ifndef TALLY_PRELOAD_MAPPINGS_H
 #define TALLY_PRELOAD_MAPPINGS_H
 
-/* Sends the mappings that the recorder lacks for these addresses. The first is the sample's. */
-void mappings_cover(const unsigned long long *addresses, int count);
+#include <stdbool.h>
 
-/* For when addresses may come to mean other code. */
+/* Sends the mappings that the recorder lacks for these addresses. The first is the sample's. */
+void mappings_cover(const unsigned long long *addresses, int count, bool has_unknown_callers);
+
+/* Forgets the known mappings, for when other code may be mapped at the same addresses. */
 void mappings_forget(void);
 
 void mappings_reset_after_fork(void);

@@ -9,9 +9,16 @@
 /* Not SIGPROF, which gprof and other profilers in the program may use. */
 #define TIMER_SIGNAL (SIGRTMAX - 3)
 
-void thread_timer_handle(int number, siginfo_t *info, void *context);
+/* False if the signal is not from this timer. */
+bool thread_timer_handle(const siginfo_t *info, void *context);
 
 void thread_timer_start(struct channel *channel);
 void thread_timer_stop(void);
+
+/* As sigaltstack. The timer's own stack stands in for none, and for one too small to share. */
+int thread_timer_swap_stack(const stack_t *wanted, stack_t *former);
+
+/* For a thread that is ending. */
+void thread_timer_free_stack(void);
 
 #endif

@@ -7,7 +7,7 @@
 
 struct launch {
     pid_t pid;
-    int channel; /* carries the word to go one way, and a failed exec's errno the other */
+    int channel; /* a socket: the byte that releases the child, and a failed exec's errno */
 };
 
 /* Forks a child that waits to run argv. Calls launch_catch_signals. Exits if it cannot fork. */
@@ -23,13 +23,16 @@ void launch_abort(struct launch *launch);
 int launch_wait(struct launch *launch, struct rusage *usage);
 
 /*
- * From now on SIGINT, SIGTERM, SIGHUP and SIGQUIT do not end tally, but go to the command if there
- * is one. They interrupt poll and sleep.
+ * From now on the signals that end or warn a job do not end tally, but reach the command, once, if
+ * there is one. They interrupt poll and sleep.
  */
 void launch_catch_signals(void);
 
-/* The last of those signals to arrive, or 0. */
+/* The last signal that asked for the end, or 0. */
 int launch_caught_signal(void);
+
+/* Adds one of Tally's libraries to LD_PRELOAD, or exits. */
+void launch_preload(const char *name);
 
 /* Says why the command did not start, and exits as a shell does: 127 if not found, else 126. */
 _Noreturn void launch_exit_unstarted(const char *command, int error);

@@ -3,8 +3,8 @@
 #include "../common/options.h"
 #include "../common/program.h"
 #include "build_config.h"
-#include "printable.h"
 #include "subcommands.h"
+#include "utils/tally/output/printable.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -18,8 +18,11 @@ static const struct subcommand {
 } subcommands[] = {
     {"doctor", doctor_command, "say what this machine can count, and check its counters"},
     {"stat", stat_command, "count events in a command, in running processes or on CPUs"},
+    {"run", run_command, "measure a program's MPI calls and OpenMP loops, with no change to it"},
     {"record", record_command, "sample where the events of a program happen"},
     {"report", report_command, "merge region reports, or show where a recording's samples fell"},
+    {"diff", diff_command, "compare two runs, and fail if one has grown"},
+    {"roofline", roofline_command, "measure this machine's peak arithmetic and bandwidths"},
     {"list", list_command, "list the metrics and the events of this machine"},
 };
 

@@ -2,10 +2,12 @@
 #ifndef TALLY_COMMAND_PERF_DATA_H
 #define TALLY_COMMAND_PERF_DATA_H
 
-#include <linux/perf_event.h>
+#include "platform/perf_abi.h"
+
 #include <stdint.h>
 
 #define DEFAULT_RECORDING "perf.data"
+#define KERNEL_MAPPING "[kernel.kallsyms]"      /* the symbol at its offset follows */
 #define FILE_MAGIC UINT64_C(0x32454c4946524550) /* PERFILE2, if little-endian */
 
 enum feature {
@@ -18,16 +20,35 @@ enum feature {
     FEATURE_AUXTRACE = 18,
     FEATURE_DIRECTORY = 24,
     FEATURE_COMPRESSED = 27,
+    /* Tally's own, which perf skips: the rank and the number of ranks, and for each event the
+     * preset that it is a term of, and its factor there. */
+    FEATURE_TALLY = 255,
     FEATURE_COUNT = 256
 };
 
 /* The records that a recorder adds to the kernel's. */
 enum {
+    RECORD_ATTR = 64,
+    RECORD_TRACING_DATA = 66,
+    RECORD_BUILD_ID = 67,
     RECORD_FINISHED_ROUND = 68,
     RECORD_AUXTRACE_INFO = 70,
     RECORD_AUXTRACE = 71,
+    RECORD_FEATURE = 80,
     RECORD_COMPRESSED = 81,
     RECORD_COMPRESSED2 = 83
+};
+
+/* A READ record for all tasks, in this format, says for how long an event had a counter. */
+enum {
+    ALL_TASKS = -1,
+    COVERAGE_FORMAT =
+        PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_ID
+};
+
+struct build_id {
+    uint8_t bytes[20];
+    uint32_t size; /* 0 if unknown */
 };
 
 struct file_section {

@@ -1,7 +1,10 @@
 #include "support/test.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,8 +48,6 @@ TEST(reads_of_the_sets_other_events_are_left_out)
     int set = io_set(EVENTS(CALLS_AND_BYTES, FAULTS, CPU_TIME));
     long long values[6];
 
-    if (uses_emulation())
-        SKIP("an emulated interface reads for itself");
     CHECK_OK(PAPI_start(set));
     for (int round = 0; round < 20; round++)
         CHECK_OK(PAPI_read(set, values));
@@ -106,6 +107,53 @@ TEST(an_attached_process_is_counted_until_it_is_gone)
     CHECK_EQ(waitpid(child, &status, 0), child);
     CHECK_OK(PAPI_stop(set, &value));
     CHECK_EQ(value, 9LL * IO_BLOCK);
+}
+
+static int descriptor_of_statistics(void)
+{
+    char path[32], target[64];
+
+    for (int fd = 0; fd < 256; fd++) {
+        snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+        ssize_t length = readlink(path, target, sizeof target);
+        if (length > 3 && memcmp(target + length - 3, "/io", 3) == 0)
+            return fd;
+    }
+    return -1;
+}
+
+static void check_is_open(void *fd)
+{
+    CHECK(fcntl(*(int *)fd, F_GETFD) >= 0);
+}
+
+/* The program's file is the very same, so its inode cannot tell. */
+TEST(a_descriptor_that_the_program_took_over_is_left_alone)
+{
+    int set = io_set(EVENTS("io:::wchar"));
+    long long value;
+
+    CHECK_OK(PAPI_start(set));
+    int fd = descriptor_of_statistics();
+    CHECK_EQ(dup2(open("/proc/self/io", O_RDONLY), fd), fd);
+    CHECK_ERROR(PAPI_read(set, &value), PAPI_ESYS);
+    CHECK_CONTAINS(tally_last_error(), "closed");
+    run_in_fork(check_is_open, &fd);
+    PAPI_shutdown();
+    check_is_open(&fd);
+}
+
+TEST(a_set_whose_descriptor_was_closed_spares_its_successor)
+{
+    int first = io_set(EVENTS("io:::wchar")), fd = descriptor_of_statistics();
+    long long value;
+
+    close(fd);
+    int second = io_set(EVENTS("io:::wchar"));
+    CHECK_EQ(descriptor_of_statistics(), fd);
+    CHECK_OK(PAPI_cleanup_eventset(first));
+    count_work(second, write_blocks, 2, &value);
+    CHECK_EQ(value, 2LL * IO_BLOCK);
 }
 
 TEST(every_field_is_listed_and_can_be_read)

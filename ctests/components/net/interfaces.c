@@ -1,6 +1,7 @@
 #include "support/test.h"
 #include "support/trees.h"
 
+#include <linux/sockios.h>
 #include <net/if.h>
 #include <netinet/in.h>
 #include <sched.h>
@@ -84,6 +85,33 @@ TEST(a_real_interface_that_goes_away_spares_the_other_values)
     CHECK_ERROR(PAPI_stop(set, values), PAPI_ECLOST);
     CHECK_FAULTS(values[1], 300);
     CHECK_EQ(state_of(set), PAPI_STOPPED);
+}
+
+static void control(unsigned long request, const char *name, struct ifreq settings)
+{
+    int fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+    snprintf(settings.ifr_name, sizeof settings.ifr_name, "%s", name);
+    if (ioctl(fd, request, &settings) != 0)
+        SKIP("the test cannot make a bridge");
+    close(fd);
+}
+
+/* The totals of both are 0, so only its identity tells. */
+TEST(an_interface_that_is_replaced_between_two_reads_has_no_value)
+{
+    long long value;
+
+    skip_under_qemu_user("qemu-user cannot make an interface");
+    need_own_network();
+    control(SIOCBRADDBR, "bridge", (struct ifreq){0});
+    int set = new_set(EVENTS("net:::bridge:tx:bytes"));
+    CHECK_OK(PAPI_start(set));
+    control(SIOCBRDELBR, "bridge", (struct ifreq){0});
+    control(SIOCBRADDBR, "bridge", (struct ifreq){0});
+    CHECK_ERROR(PAPI_stop(set, &value), PAPI_ECLOST);
+    CHECK_OK(PAPI_start(set));
+    CHECK_EQ(read_first(set), 0);
 }
 
 static void use_table(void)
@@ -173,5 +201,5 @@ TEST(wrong_names_and_a_missing_table_are_explained)
     CHECK_CONTAINS(tally_last_error(), "net:::lo:rx:bytes");
     PAPI_shutdown();
     change_tree("/proc/net/dev");
-    CHECK_CONTAINS(reason_of_component("net"), "/proc/net/dev: No such file");
+    CHECK_CONTAINS(reason_of_component("net"), "/proc/net/dev cannot be read");
 }

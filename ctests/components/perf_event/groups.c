@@ -62,45 +62,66 @@ TEST(set_may_outgrow_one_group)
 
 TEST(event_beyond_the_last_counter_is_a_conflict)
 {
-    need_emulated_pmu();
-    int set = instruction_set(6);
-    CHECK_ERROR(PAPI_add_named_event(set, instruction_spelling(6)), PAPI_ECNFLCT);
-    CHECK_EQ(PAPI_num_events(set), 6);
-    CHECK_RANGE(count_event_descriptors(), 6, 6 + uses_emulation());
+    int size = instruction_counters(), set = instruction_set(size);
+
+    CHECK_ERROR(PAPI_add_named_event(set, instruction_spelling(size)), PAPI_ECNFLCT);
+    CHECK_EQ(PAPI_num_events(set), size);
+    /* Each kind of core has the events, and two descriptors for its clock. */
+    int descriptors = is_hybrid() ? 2 * (size + 2) : size;
+    CHECK_RANGE(count_event_descriptors(), descriptors, descriptors + uses_emulation());
     check_all_count_loop(set);
     CHECK_OK(PAPI_remove_named_event(set, instruction_spelling(0)));
-    CHECK_OK(PAPI_add_named_event(set, instruction_spelling(6)));
+    CHECK_OK(PAPI_add_named_event(set, instruction_spelling(size)));
     check_all_count_loop(set);
 }
 
-TEST(full_pmu_is_not_blamed_on_the_watchdog)
+/* On Intel the watchdog has a fixed counter, which could not count instructions anyway. */
+TEST(the_watchdog_is_blamed_only_if_it_is_in_the_way)
 {
-    need_emulated_pmu();
-    CHECK_ERROR(PAPI_add_named_event(instruction_set(6), instruction_spelling(6)), PAPI_ECNFLCT);
-    CHECK_CONTAINS(tally_last_error(), "no counter left");
+    int size = instruction_counters(), leader = -1, without_watchdog = 0;
+    struct perf_event_attr attr = kernel_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+
+    /* The kernel holds a group against an idle PMU. */
+    attr.disabled = attr.enable_on_exec = 1;
+    for (int fd; (fd = open_kernel_event(attr, leader)) >= 0; without_watchdog++) {
+        leader = leader < 0 ? fd : leader;
+        attr.disabled = attr.enable_on_exec = 0;
+    }
+    CHECK_ERROR(PAPI_add_named_event(instruction_set(size), instruction_spelling(size)),
+                PAPI_ECNFLCT);
+    CHECK_CONTAINS(tally_last_error(),
+                   without_watchdog > size ? "NMI watchdog" : "no counter left");
 }
 
-/* The pinned event stands in for the NMI watchdog. */
 TEST(group_that_could_never_run_is_a_conflict)
 {
     need_emulated_pmu();
-    hog_counters(5);
-    int set = instruction_set(5);
-    CHECK_ERROR(PAPI_add_named_event(set, instruction_spelling(5)), PAPI_ECNFLCT);
-    CHECK_CONTAINS(tally_last_error(), "watchdog");
+    hog_counters(3);
+    int set = instruction_set(3);
+    CHECK_ERROR(PAPI_add_named_event(set, instruction_spelling(3)), PAPI_ECNFLCT);
+    CHECK_CONTAINS(tally_last_error(), "pinned event");
     check_all_count_loop(set);
 }
 
+/*
+ * Counters that a trial enables wait behind the running set's, and take their place if a tick comes
+ * just then. So the trials go on for many ticks.
+ */
 TEST(building_a_set_does_not_disturb_a_running_one)
 {
-    long long values[6];
-    enum tally_quality qualities[6];
+    long long values[MAX_TEST_EVENTS];
+    enum tally_quality qualities[MAX_TEST_EVENTS];
+    int size = instruction_counters(), running = instruction_set(size);
 
-    need_emulated_pmu();
-    int running = instruction_set(6);
     CHECK_OK(PAPI_start(running));
-    instruction_set(6);
-    run_loop(PASSES);
+    for (long long end = thread_cpu_ns() + 150 * MILLISECOND; thread_cpu_ns() < end;) {
+        int other = instruction_set(size);
+        CHECK_OK(PAPI_cleanup_eventset(other));
+        CHECK_OK(PAPI_destroy_eventset(&other));
+        CHECK_OK(PAPI_query_event(PAPI_TOT_INS));
+    }
+    /* The pages show a loss only after a switch. */
+    sleep_times(1);
     CHECK_OK(tally_read(running, values, qualities, NULL));
     CHECK_EQ(qualities[0], TALLY_EXACT);
 }

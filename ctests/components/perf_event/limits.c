@@ -89,10 +89,8 @@ TEST(counting_goes_on_without_locked_memory)
     CHECK_OK(PAPI_add_event(set, PAPI_TOT_CYC));
     int unmapped = new_set(EVENTS("PAPI_TOT_INS"));
     CHECK_RANGE(count_event_mappings(), 0, mappings);
-    CHECK_EQ(least_count(set, run_loop, 2 * PASSES) - least_count(set, run_loop, PASSES),
-             2 * PASSES);
-    CHECK_EQ(least_count(unmapped, run_loop, 2 * PASSES) - least_count(unmapped, run_loop, PASSES),
-             2 * PASSES);
+    CHECK_EQ(count_added_by_doubling(set, run_loop, PASSES), 2 * PASSES);
+    CHECK_EQ(count_added_by_doubling(unmapped, run_loop, PASSES), 2 * PASSES);
 }
 
 static void count_samples(void *total, const struct tally_record *const *records, int count)
@@ -116,6 +114,7 @@ TEST(a_sampler_makes_do_with_little_locked_memory_and_names_the_remedy_for_none)
     become_unprivileged();
     /* All of a user's processes share the allowance. */
     need_emulated_pmu();
+    need_one_core_type("the allowance, and with it the number of samplers, goes by the CPUs");
     need_direct_backend();
     int set = new_set(EVENTS(FAULTS));
     CHECK_OK(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, 0}));

@@ -2,16 +2,22 @@
 #include "support/test.h"
 #include "support/trees.h"
 
+#include <errno.h>
+#include <glob.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #define FOLDER "/sys/class/powercap/intel-rapl"
 #define PACKAGE "powercap:::ENERGY_UJ:ZONE0"
 #define MEMORY "powercap:::ENERGY_UJ:ZONE0_SUBZONE0"
 
-static const long long highest = 262143328850;
+/* 2^32 - 1 steps of 61.035 microjoules. */
+static const long long highest = 262143328850, whole_turn = 262143328911;
 
 static void show_energy(const char *zone, long long microjoules)
 {
@@ -57,12 +63,54 @@ TEST(energy_is_right_across_many_wraps)
     CHECK_OK(PAPI_start(set));
     for (int round = 1; round <= 10; round++) {
         total += step;
-        show_energy("0", (1000 + total) % (highest + 1));
+        show_energy("0", (1000 + total) % whole_turn);
         show_energy("0:0", 1000 + round);
         CHECK_OK(PAPI_read(set, values));
         CHECK_EQ(values[0], total);
         CHECK_EQ(values[1], round);
     }
+}
+
+/* How many descriptors the process's other threads have, beside a meter's. */
+static int count_descriptors_of_other_threads(void)
+{
+    char pattern[] = "/proc/self/task/*/fd/*", own[32], target[PATH_MAX];
+    glob_t found;
+    int count = 0;
+
+    snprintf(own, sizeof own, "/task/%d/", (int)getpid());
+    CHECK_OK(glob(pattern, 0, NULL, &found));
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        ssize_t length = readlink(found.gl_pathv[i], target, sizeof target);
+        count += !strstr(found.gl_pathv[i], own) && length > 0 &&
+                 !memmem(target, length, "energy_uj", 9);
+    }
+    globfree(&found);
+    return count;
+}
+
+static void check_thread_is_apart(void)
+{
+    use_zones(highest);
+    int before = count_descriptors_of_other_threads();
+    CHECK_OK(PAPI_start(new_set(EVENTS(PACKAGE))));
+    CHECK_EQ(count_descriptors_of_other_threads(), before);
+}
+
+TEST(the_thread_shares_no_descriptor_with_the_program)
+{
+    skip_under_qemu_user("qemu-user has threads of its own");
+    check_thread_is_apart();
+}
+
+TEST(the_thread_shares_none_on_a_kernel_without_close_range)
+{
+    enum { CLOSE_RANGE = 436 };
+
+    if (unshare(CLONE_FILES) != 0)
+        SKIP("a seccomp filter forbids unshare");
+    deny_system_call(CLOSE_RANGE, ENOSYS);
+    check_thread_is_apart();
 }
 
 static void sleep_ms(long milliseconds)

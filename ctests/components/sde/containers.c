@@ -56,19 +56,25 @@ TEST(a_recorder_cannot_change_its_order)
 {
     CHECK_OK(papi_sde_create_recorder(producer(), "r", sizeof(int), papi_sde_compare_int, NULL));
     CHECK_OK(papi_sde_create_recorder(producer(), "r", sizeof(int), papi_sde_compare_int, NULL));
-    CHECK_EQ(papi_sde_create_recorder(producer(), "r", sizeof(float), papi_sde_compare_float, NULL),
-             SDE_EINVAL);
+    void *recorder;
+    CHECK_OK(papi_sde_create_recorder(producer(), "r", sizeof(float), papi_sde_compare_float,
+                                      &recorder));
+    /* As floats, these two would be in the other order. */
+    CHECK_OK(papi_sde_record(recorder, sizeof(int), &(int){-2000000000}));
+    CHECK_OK(papi_sde_record(recorder, sizeof(int), &(int){-1000000000}));
+    int *least = (int *)(uintptr_t)read_first(started_set(EVENTS(SDE("r:MIN"))));
+    CHECK_EQ(*least, -2000000000);
+    free(least);
 }
 
-TEST(a_recorder_that_is_refused_leaves_no_parts_behind)
+TEST(a_recorder_leaves_a_name_in_use_to_its_owner)
 {
-    int matches;
+    void *counter = created("r:MED", PAPI_SDE_INSTANT);
 
-    created("r:MED", PAPI_SDE_DELTA);
-    CHECK_EQ(papi_sde_create_recorder(producer(), "r", sizeof(int), papi_sde_compare_int, NULL),
-             SDE_EINVAL);
-    CHECK_EQ(count_listed("sde", SDE("r:MED"), &matches), 1);
-    CHECK_EQ(matches, 1);
+    CHECK_OK(papi_sde_create_recorder(producer(), "r", sizeof(int), papi_sde_compare_int, NULL));
+    CHECK_OK(papi_sde_unregister_counter(producer(), "r"));
+    CHECK_OK(papi_sde_inc_counter(counter, 5));
+    CHECK_EQ(read_first(started_set(EVENTS(SDE("r:MED")))), 5);
 }
 
 TEST(comparisons_do_not_overflow)

@@ -153,11 +153,19 @@ TEST(an_event_may_be_added_before_it_is_published)
 {
     void *early = created("early", PAPI_SDE_DELTA);
     int set = started_set(EVENTS(SDE("late"), SDE("early")));
+    enum tally_quality qualities[2];
     long long values[2];
 
     papi_sde_inc_counter(early, 2);
-    CHECK_ERROR(PAPI_read(set, values), PAPI_ENOEVNT);
-    CHECK(values[0] == 0 && values[1] == 2);
+    CHECK_OK(PAPI_read(set, values));
+    CHECK(values[0] == -1 && values[1] == 2);
+    CHECK_OK(PAPI_stop(set, values));
+    CHECK_OK(tally_read(set, values, qualities, NULL));
+    CHECK(values[0] == -1 && qualities[0] == TALLY_NOT_COUNTED && qualities[1] == TALLY_EXACT);
+    CHECK_OK(PAPI_start(set));
+    values[0] = 40;
+    CHECK_OK(PAPI_accum(set, values));
+    CHECK_EQ(values[0], 40);
     papi_sde_inc_counter(created("late", PAPI_SDE_DELTA), 5);
     CHECK_EQ(read_first(set), 5);
 }
@@ -174,8 +182,8 @@ TEST(a_withdrawn_variable_keeps_its_total_and_is_never_touched_again)
     CHECK_OK(papi_sde_shutdown(producer()));
     *variable = 99;
     free(variable);
-    CHECK_ERROR(PAPI_read(set, values), PAPI_ENOEVNT);
-    CHECK(values[0] == 12 && values[1] == 0);
+    CHECK_OK(PAPI_read(set, values));
+    CHECK(values[0] == 12 && values[1] == -1);
     publish("total", PAPI_SDE_DELTA, PAPI_SDE_long_long, &again);
     publish("level", PAPI_SDE_INSTANT, PAPI_SDE_int, &level);
     again = 3;
@@ -259,6 +267,57 @@ TEST(a_variable_overflows_by_polling)
     CHECK_EQ(samples.total, 1);
 }
 
+TEST(a_name_in_use_keeps_its_first_event)
+{
+    static long long first = 1;
+    static double second = 2;
+    void *recorder;
+
+    publish("one", PAPI_SDE_INSTANT, PAPI_SDE_long_long, &first);
+    publish("one", PAPI_SDE_DELTA | PAPI_SDE_RW, PAPI_SDE_double, &second);
+    CHECK_EQ(papi_sde_inc_counter(created("one", 0), 1), SDE_EINVAL);
+    CHECK_OK(papi_sde_create_recorder(producer(), "one", sizeof first, NULL, &recorder));
+    CHECK_EQ(papi_sde_record(recorder, sizeof first, &first), SDE_EINVAL);
+    CHECK(created("two", PAPI_SDE_DELTA) == created("two", PAPI_SDE_INSTANT));
+    CHECK_EQ(papi_sde_add_counter_to_group(producer(), "two", "one", PAPI_SDE_SUM), SDE_EINVAL);
+    CHECK_EQ(read_first(started_set(EVENTS(SDE("one")))), 1);
+}
+
+TEST(a_group_that_changes_its_kind_has_no_value_until_a_reset)
+{
+    static long long whole = 1000;
+    static double real;
+    long long value;
+
+    publish("whole", PAPI_SDE_DELTA, PAPI_SDE_long_long, &whole);
+    publish("real", PAPI_SDE_DELTA, PAPI_SDE_double, &real);
+    CHECK_OK(papi_sde_add_counter_to_group(producer(), "whole", "sum", PAPI_SDE_SUM));
+    int set = started_set(EVENTS(SDE("sum")));
+    CHECK_OK(papi_sde_add_counter_to_group(producer(), "real", "sum", PAPI_SDE_SUM));
+    CHECK_ERROR(PAPI_read(set, &value), PAPI_ECLOST);
+    CHECK_OK(PAPI_reset(set));
+    whole += 2, real += 0.5;
+    CHECK(real_of(read_first(set)) == 2.5);
+}
+
+TEST(a_withdrawn_name_may_return_as_another_kind)
+{
+    static long long count = 1000, level = 7;
+    long long value;
+
+    publish("one", PAPI_SDE_DELTA, PAPI_SDE_long_long, &count);
+    int set = started_set(EVENTS(SDE("one")));
+    CHECK_OK(papi_sde_unregister_counter(producer(), "one"));
+    publish("one", PAPI_SDE_INSTANT, PAPI_SDE_long_long, &level);
+    CHECK_EQ(read_first(set), 7);
+    CHECK_OK(papi_sde_unregister_counter(producer(), "one"));
+    publish("one", PAPI_SDE_DELTA, PAPI_SDE_long_long, &level);
+    CHECK_ERROR(PAPI_stop(set, &value), PAPI_ECLOST);
+    CHECK_OK(PAPI_start(set));
+    level += 3;
+    CHECK_EQ(read_first(set), 3);
+}
+
 TEST(bad_arguments_are_refused_and_harm_nothing)
 {
     static long long first = 1, second = 2;
@@ -268,9 +327,6 @@ TEST(bad_arguments_are_refused_and_harm_nothing)
     memset(long_name, 'x', sizeof long_name - 1);
     publish("one", PAPI_SDE_INSTANT, PAPI_SDE_long_long, &first);
     publish("one", PAPI_SDE_INSTANT, PAPI_SDE_long_long, &first);
-    CHECK_EQ(papi_sde_register_counter(handle, "one", PAPI_SDE_INSTANT, 0, &second), SDE_EINVAL);
-    CHECK_EQ(papi_sde_register_counter(handle, "one", PAPI_SDE_INSTANT | PAPI_SDE_RW, 0, &first),
-             SDE_EINVAL);
     CHECK_EQ(papi_sde_register_counter(handle, "two", 0, 9, &second), SDE_EINVAL);
     CHECK_EQ(papi_sde_register_counter(handle, "two", 0, 0, NULL), SDE_EINVAL);
     CHECK_EQ(papi_sde_register_counter(handle, NULL, 0, 0, &second), SDE_EINVAL);

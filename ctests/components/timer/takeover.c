@@ -1,5 +1,6 @@
 /* The timer component where perf_event_open is blocked. */
 #include "support/test.h"
+#include "support/trees.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,7 +23,8 @@ static void check_timer_takes_over(int error, const char *reason)
     count_work(set, sleep_times, 10, values);
     CHECK_AT_LEAST(values[1], 10);
     CHECK_AT_LEAST(values[2], 1);
-    CHECK_ERROR(PAPI_add_event(set, PAPI_TOT_INS), PAPI_ENOEVNT);
+    CHECK(PAPI_add_event(set, PAPI_TOT_INS) < 0);
+    CHECK_CONTAINS(tally_last_error(), reason);
 }
 
 TEST(timer_takes_over_in_a_container)
@@ -33,6 +35,44 @@ TEST(timer_takes_over_in_a_container)
 TEST(timer_takes_over_on_a_kernel_without_perf_event)
 {
     check_timer_takes_over(ENOSYS, "perf_event_open");
+}
+
+#define CHECK_NAMES_SETTING(call, code)                                                            \
+    (CHECK_ERROR(call, code), CHECK_CONTAINS(tally_last_error(), "perf_event_paranoid is 4"))
+
+static int set_under_paranoid_level(const char *pmu)
+{
+    use_tree(
+        EVENTS("/proc/sys/kernel/perf_event_paranoid=4", "/sys/devices/system/cpu/online=0", pmu));
+    unsetenv("TALLY_BACKEND");
+    deny_system_call(SYS_perf_event_open, EACCES);
+    return new_set(EVENTS(FAULTS));
+}
+
+TEST(what_the_paranoid_level_forbids_names_it)
+{
+    int set = set_under_paranoid_level("cpu/type=4");
+
+    CHECK_NAMES_SETTING(PAPI_add_event(set, PAPI_TOT_INS), PAPI_EPERM);
+    CHECK_NAMES_SETTING(PAPI_query_event(PAPI_BR_INS), PAPI_EPERM);
+    for (const char *const *name = EVENTS("perf::CYCLES", "r00c0", "migrations", "faults:k"); *name;
+         name++)
+        CHECK_NAMES_SETTING(PAPI_add_named_event(set, *name), PAPI_EPERM);
+    CHECK_NAMES_SETTING(PAPI_set_granularity(PAPI_GRN_SYS), PAPI_EPERM);
+    CHECK_NAMES_SETTING(PAPI_set_opt(PAPI_CPU_ATTACH, &(PAPI_option_t){.cpu = {set, 0}}),
+                        PAPI_EPERM);
+    CHECK_NAMES_SETTING(
+        PAPI_set_opt(PAPI_INHERIT, &(PAPI_option_t){.inherit = {set, PAPI_INHERIT_ALL}}),
+        PAPI_EPERM);
+    CHECK_ERROR(PAPI_add_named_event(set, "NO_SUCH_EVENT"), PAPI_ENOEVNT);
+    CHECK_OK(PAPI_add_event(set, PAPI_TOT_CYC));
+}
+
+TEST(with_no_pmu_the_paranoid_level_is_not_the_only_cause)
+{
+    int set = set_under_paranoid_level("software/type=1");
+
+    CHECK_NAMES_SETTING(PAPI_add_event(set, PAPI_TOT_INS), PAPI_ENOEVNT);
 }
 
 TEST(forced_perf_event_fails_instead)

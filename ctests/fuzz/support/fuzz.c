@@ -1,7 +1,8 @@
 #include "fuzz/support/fuzz.h"
 
+#include "platform/perf_abi.h"
+
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <sanitizer/common_interface_defs.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -85,11 +86,24 @@ void write_file(const char *path, const void *bytes, size_t size)
     close(fd);
 }
 
+static void *findings[8];
+static size_t finding_count;
+
+void *allocate_forgettable(size_t size);
+
+void *allocate_forgettable(size_t size)
+{
+    REQUIRE(finding_count < sizeof findings / sizeof *findings);
+    return findings[finding_count++] = malloc(size);
+}
+
 /* It runs over the red zones between the variables too. */
 __attribute__((no_sanitize("address"))) void forget_the_machine(void)
 {
     for (volatile char *at = __start_forgettable; at != __stop_forgettable; at++)
         *at = 0;
+    while (finding_count)
+        free(findings[--finding_count]);
 }
 
 void start_afresh(void)

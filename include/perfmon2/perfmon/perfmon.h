@@ -125,6 +125,9 @@ typedef struct {
     uint64_t set_reserved3[6];
 } pfarg_setinfo_t;
 
+/* Extension: the nanoseconds for which the target ran while its events were being exchanged. */
+#define PFM_SETINFO_GAP(info) ((info)->set_reserved3[0])
+
 typedef struct {
     uint32_t msg_type;
     uint32_t msg_ovfl_pid; /* the thread, as in the original */
@@ -184,7 +187,8 @@ os_err_t pfm_load_context(int fd, pfarg_load_t *load);
 os_err_t pfm_start(int fd, pfarg_start_t *start);
 /**
  * Stops counting. The PMDs keep their values. Safe in signal handlers. EINVAL: the context is not
- * loaded.
+ * loaded. EBUSY: it has stopped, but overflows went unannounced, since the program took or blocked
+ * the library's signal or closed its descriptors. EBADF: the program has closed the events.
  */
 os_err_t pfm_stop(int fd);
 /**

@@ -10,7 +10,7 @@ int libpfm_encode(const char *name, struct perf_encoding *encoding)
     return FAILF(PAPI_ENOEVNT, NO_SUCH_EVENT ", and " LACKS_LIBPFM, name);
 }
 
-void libpfm_list(const char *parent, name_visitor *visit, void *context)
+void libpfm_list(const char *parent, tally_name_visitor *visit, void *context)
 {
     (void)parent;
     (void)visit;

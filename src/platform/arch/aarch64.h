@@ -13,6 +13,7 @@
  */
 enum {
     ARCH_READS_COUNTERS = 1,
+    ARCH_READS_HYBRID_COUNTERS = 0,
     ARCH_CLOCK_IS_CYCLES = 0,
     ARCH_HAS_TOPDOWN = 0,
     ARCH_USER_READ_CONFIG1 = 2
@@ -35,7 +36,8 @@ ALWAYS_INLINE long arch_syscall(long number, long first, long second, long third
 }
 
 /* armv8pmu_user_event_idx() gives an index only with the capability, so one load does it all. */
-ALWAYS_INLINE uint32_t arch_page_index(const struct perf_event_mmap_page *page, uint32_t *sequence)
+ALWAYS_INLINE bool arch_page_counter(const struct perf_event_mmap_page *page, uint32_t *sequence,
+                                     uint32_t *counter)
 {
     uint32_t lock, index;
 
@@ -44,12 +46,14 @@ ALWAYS_INLINE uint32_t arch_page_index(const struct perf_event_mmap_page *page, 
                      : "r"(page), "i"(offsetof(struct perf_event_mmap_page, lock))
                      : "memory");
     *sequence = lock;
-    return index;
+    *counter = index - 1;
+    return *counter < 32;
 }
 
-ALWAYS_INLINE bool arch_has_counter(uint32_t counter)
+ALWAYS_INLINE bool arch_every_core_has_counter(uint32_t counter)
 {
-    return counter < 32;
+    (void)counter;
+    return false;
 }
 
 /* With branch protection, the target of a computed jump must begin with "bti j". */
@@ -84,6 +88,26 @@ ALWAYS_INLINE uint64_t arch_read_counter(uint32_t counter)
                      : "r"(counter));
     /* clang-format on */
     return value;
+}
+
+ALWAYS_INLINE bool arch_read_counter_guarded(const struct perf_event_mmap_page *page,
+                                             uint32_t sequence, uint32_t counter, uint64_t *value)
+{
+    (void)page, (void)sequence, (void)counter;
+    *value = 0;
+    return false;
+}
+
+ALWAYS_INLINE uint64_t arch_sign_extend(uint64_t value, unsigned width)
+{
+    return (uint64_t)((int64_t)(value << (64 - width)) >> (64 - width));
+}
+
+ALWAYS_INLINE const void *arch_array(const void *array)
+{
+    /* An index and an offset do not fit in one load, and gcc then keeps two loop counters. */
+    __asm__("" : "+r"(array));
+    return array;
 }
 
 ALWAYS_INLINE uint64_t arch_read_clock(void)

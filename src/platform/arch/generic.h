@@ -10,6 +10,7 @@
 
 enum {
     ARCH_READS_COUNTERS = 0,
+    ARCH_READS_HYBRID_COUNTERS = 0,
     ARCH_CLOCK_IS_CYCLES = 0,
     ARCH_HAS_TOPDOWN = 0,
     ARCH_USER_READ_CONFIG1 = 0
@@ -31,13 +32,15 @@ ALWAYS_INLINE long arch_syscall(long number, long first, long second, long third
     return result;
 }
 
-ALWAYS_INLINE uint32_t arch_page_index(const struct perf_event_mmap_page *page, uint32_t *sequence)
+ALWAYS_INLINE bool arch_page_counter(const struct perf_event_mmap_page *page, uint32_t *sequence,
+                                     uint32_t *counter)
 {
     *sequence = page->lock;
-    return 0;
+    *counter = 0;
+    return false;
 }
 
-ALWAYS_INLINE bool arch_has_counter(uint32_t counter)
+ALWAYS_INLINE bool arch_every_core_has_counter(uint32_t counter)
 {
     (void)counter;
     return false;
@@ -47,6 +50,24 @@ ALWAYS_INLINE uint64_t arch_read_counter(uint32_t counter)
 {
     (void)counter;
     return 0;
+}
+
+ALWAYS_INLINE bool arch_read_counter_guarded(const struct perf_event_mmap_page *page,
+                                             uint32_t sequence, uint32_t counter, uint64_t *value)
+{
+    (void)page, (void)sequence, (void)counter;
+    *value = 0;
+    return false;
+}
+
+ALWAYS_INLINE uint64_t arch_sign_extend(uint64_t value, unsigned width)
+{
+    return (uint64_t)((int64_t)(value << (64 - width)) >> (64 - width));
+}
+
+ALWAYS_INLINE const void *arch_array(const void *array)
+{
+    return array;
 }
 
 ALWAYS_INLINE uint64_t arch_read_clock(void)

@@ -5,11 +5,13 @@
 
 #include <cpuid.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 enum {
     ARCH_READS_COUNTERS = 1,
+    ARCH_READS_HYBRID_COUNTERS = 1,
     ARCH_CLOCK_IS_CYCLES = 1,
     ARCH_HAS_TOPDOWN = 1,
     ARCH_USER_READ_CONFIG1 = 0
@@ -32,17 +34,26 @@ ALWAYS_INLINE long arch_syscall(long number, long first, long second, long third
     return number;
 }
 
-ALWAYS_INLINE uint32_t arch_page_index(const struct perf_event_mmap_page *page, uint32_t *sequence)
+/* x86_pmu_event_idx() gives an index only with the capability cap_user_rdpmc. */
+ALWAYS_INLINE bool arch_page_counter(const struct perf_event_mmap_page *page, uint32_t *sequence,
+                                     uint32_t *counter)
 {
-    COMPILER_BARRIER();
-    *sequence = page->lock;
-    COMPILER_BARRIER();
-    return LIKELY(page->cap_user_rdpmc) ? page->index : 0;
+    bool has_none;
+
+    *sequence = *(const volatile uint32_t *)&page->lock;
+    __asm__ volatile("mov %2, %0; sub $1, %0"
+                     : "=c"(*counter), "=@ccc"(has_none)
+                     : "m"(page->index)
+                     : "memory");
+    return !has_none;
 }
 
-ALWAYS_INLINE bool arch_has_counter(uint32_t counter)
+/* No core of a hybrid CPU has fewer than Alder Lake's small one: six general and three fixed. */
+ALWAYS_INLINE bool arch_every_core_has_counter(uint32_t counter)
 {
-    return counter != UINT32_MAX;
+    enum { FIRST_FIXED = 1 << 30 };
+
+    return counter < 6 || counter - FIRST_FIXED < 3;
 }
 
 ALWAYS_INLINE uint64_t arch_read_counter(uint32_t counter)
@@ -51,6 +62,58 @@ ALWAYS_INLINE uint64_t arch_read_counter(uint32_t counter)
 
     __asm__ volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(counter));
     return high << 32 | low;
+}
+
+/* From version 2.35 on, glibc registers each thread for restartable sequences. */
+extern const ptrdiff_t __rseq_offset
+    __attribute__((weak)); /* NOLINT(*-reserved-identifier,cert-dcl*) */
+extern const unsigned __rseq_size
+    __attribute__((weak)); /* NOLINT(*-reserved-identifier,cert-dcl*) */
+
+/*
+ * A restartable sequence: if the kernel preempts or moves the thread between the labels 1 and 2, it
+ * resumes at 4, which glibc's signature must precede. Label 3 is the struct rseq_cs that says so.
+ */
+ALWAYS_INLINE bool arch_read_counter_guarded(const struct perf_event_mmap_page *page,
+                                             uint32_t sequence, uint32_t counter, uint64_t *value)
+{
+    enum { CPU_ID = 4, RSEQ_CS = 8 };
+    uint64_t low, high;
+    bool is_read;
+
+    if (!&__rseq_size || !__rseq_size)
+        return false;
+    char *area = (char *)arch_thread() + __rseq_offset;
+    if (*(volatile int32_t *)(area + CPU_ID) < 0)
+        return false;
+    __asm__ volatile(".pushsection .data.rel.ro, \"aw\"\n"
+                     ".balign 32\n"
+                     "3: .quad 0, 1f, 2f - 1f, 4f\n"
+                     ".popsection\n"
+                     "lea 3b(%%rip), %%rax\n"
+                     "mov %%rax, %[section]\n"
+                     "1: cmp %[sequence], %[lock]\n"
+                     "jne 5f\n"
+                     "rdpmc\n"
+                     "2: jmp 5f\n"
+                     ".long 0x53053053\n"
+                     "4: or $1, %%eax\n"
+                     "5:"
+                     : "=&a"(low), "=&d"(high),
+                       "=@ccz"(is_read), [section] "=m"(*(uint64_t *)(area + RSEQ_CS))
+                     : "c"(counter), [sequence] "r"(sequence), [lock] "m"(page->lock));
+    *value = high << 32 | low;
+    return is_read;
+}
+
+ALWAYS_INLINE uint64_t arch_sign_extend(uint64_t value, unsigned width)
+{
+    return (uint64_t)((int64_t)(value << (-width & 63)) >> (-width & 63));
+}
+
+ALWAYS_INLINE const void *arch_array(const void *array)
+{
+    return array;
 }
 
 ALWAYS_INLINE uint64_t arch_read_clock(void)
