@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "perf/modifiers.h"
 #include "perf/vendor_events.h"
+#include "platform/files.h"
 
 #include <perfmon/pfmlib.h>
 #include <stdio.h>
@@ -80,11 +81,14 @@ static pfm_pmu_info_t pmu_of(int event)
 /*
  * Two variables make libpfm4 encode for a CPU that is not there. Such a code would open, and count
  * something else. A forced PMU even passes for present, so only the vendor's list can vouch for it.
+ * What libpfm4 detects by itself is the real CPU, and never that of a recorded machine.
  */
 static bool is_this_machines(const pfm_pmu_info_t *pmu)
 {
-    if (pmu->type == PFM_PMU_TYPE_OS_GENERIC || !pmu->is_present || !getenv("LIBPFM_FORCE_PMU"))
+    if (pmu->type == PFM_PMU_TYPE_OS_GENERIC || !pmu->is_present)
         return pmu->is_present;
+    if (!getenv("LIBPFM_FORCE_PMU"))
+        return !system_is_recorded();
     const char *uncore = strstr(pmu->name, "_unc");
     return vendor_pmu_find(pmu->name, uncore ? (size_t)(uncore - pmu->name) : strlen(pmu->name));
 }
