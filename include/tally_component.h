@@ -117,7 +117,7 @@ struct tally_counters {
     bool is_summed;      /* a join that fails may leave it unable to grow */
     bool uses_pmu;       /* it competes with other groups for hardware counters */
     bool is_indivisible; /* its events share one counter, so they take their turn together */
-    bool is_estimate;    /* it counts more than was asked for */
+    bool is_estimate;    /* it counts more or less than was asked for */
     bool is_void;        /* it stands for an event on a CPU of another kind, and counts nothing */
 };
 
@@ -160,7 +160,7 @@ struct tally_counters_ops {
                                                      uint32_t *clocks);
     /* Tries the group on the caller's CPU. PAPI_ECNFLCT if it would never run. */
     int (*test_schedule)(struct tally_counters *counters);
-    /* Before a start, lets a disabled group forget that it once lost its counters. */
+    /* Before a start, or a region that finds it lost: lets a disabled group forget the loss. */
     void (*recover)(struct tally_counters *counters);
     /*
      * Before each start with overflow. Fails if the member has no interrupt. `done` events of its
@@ -261,7 +261,21 @@ enum { TALLY_FILE_ABSENT = PAPI_ESYS };
 /* The line has no end-of-line, and may be changed. Returns false to end the walk. */
 typedef bool tally_line_visitor(char *line, void *context);
 
-/* What the library does for components. All but notef are safe in signal handlers. */
+/* A file that stays open between reads. */
+struct tally_file;
+
+/* The library's own part in the process's I/O statistics. The first is always 0. */
+enum tally_own_io {
+    TALLY_OWN_NOTHING,
+    TALLY_OWN_READ_CALLS,
+    TALLY_OWN_READ_BYTES,
+    TALLY_OWN_WRITE_CALLS,
+    TALLY_OWN_WRITTEN_BYTES,
+    TALLY_OWN_IO_KINDS
+};
+
+/* What the library does for components. All but notef, and those that say so, are safe in signal
+ * handlers. */
 struct tally_host {
     unsigned size;
     /* These note the cause of an error; see TALLY_FAIL. */
@@ -283,6 +297,18 @@ struct tally_host {
      */
     int (*read_file)(const char *path, char *buffer, size_t size);
     int (*read_lines)(const char *path, tally_line_visitor *visit, void *context);
+
+    /*
+     * For a file that cannot be opened at each read. The program may close the descriptor, and the
+     * library then leaves it alone. keep_file and drop_file are for a group's open and close only.
+     * reread_file reads the beginning as a string, or gives TALLY_COUNTERS_STALE if the file is
+     * that of a process that is gone. With `notes_own_io`, it also tells what the library had read
+     * and written by then, from some earlier moment on; without, those are all 0.
+     */
+    int (*keep_file)(const char *path, bool notes_own_io, struct tally_file **file);
+    int (*reread_file)(struct tally_file *file, char *buffer, size_t size,
+                       uint64_t own_io[TALLY_OWN_IO_KINDS]);
+    void (*drop_file)(struct tally_file *file);
 
     /* Whether a target's thread belongs to this process. It may change errno. */
     bool (*is_own_thread)(pid_t tid);

@@ -1,31 +1,29 @@
-#include "file_events.h"
+/* Lists and looks up the events of file_events.h. */
+#include "file_groups.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* An event's encoding. Its own texts follow the model's numbers. */
-struct source {
-    struct file_event model;
-    char description[PAPI_2MAX_STR_LEN], path[];
-};
+/* How well an event answers to a name. */
+enum match { NO_MATCH, AS_ALIAS, IN_OTHER_CASE, EXACTLY };
 
 struct file_search {
     tally_name_visitor *visit;
     void *context;
     struct tally_native_event *wanted;
-    bool has_any, lacks_memory;
+    enum match match;
+    char name[PAPI_2MAX_STR_LEN]; /* of that match */
+    bool has_any, has_device, is_ambiguous, lacks_memory;
 };
 
-struct file_group {
-    struct tally_counters base;
-    const struct source *source;
-    _Atomic uint64_t total; /* the last value, and what the wraps have added */
-    atomic_bool was_lost, is_doubtful, is_wide;
-};
+/*
+ * The library looks each name up as it is listed, under its lock. To walk the files again for each
+ * would take quadratic time, and a host may have thousands of network interfaces.
+ */
+static const struct file_event *being_listed;
 
 int folder_visit(const char *folder, folder_visitor *visit, void *context)
 {
@@ -47,7 +45,16 @@ int folder_visit(const char *folder, folder_visitor *visit, void *context)
     return status;
 }
 
-static struct source *source_of(const struct file_event *event)
+int table_visit(const char *path, tally_line_visitor *visit, void *context)
+{
+    char rooted[TALLY_PATH_SIZE];
+
+    tally_host->system_path(rooted, path);
+    int status = tally_host->read_lines(rooted, visit, context);
+    return status == TALLY_FILE_ABSENT ? PAPI_OK : status;
+}
+
+static struct file_source *source_of(const struct file_event *event)
 {
     char rooted[TALLY_PATH_SIZE], label[PAPI_MIN_STR_LEN] = "";
 
@@ -57,180 +64,133 @@ static struct source *source_of(const struct file_event *event)
             *label = '\0';
     }
     tally_host->system_path(rooted, event->path);
-    struct source *source = malloc(sizeof *source + strlen(rooted) + 1);
+    const char *path = event->is_of_process ? event->path : rooted;
+    struct file_source *source = malloc(sizeof *source + strlen(path) + 1);
     if (!source)
         return NULL;
     source->model = *event;
-    memcpy(source->path, rooted, strlen(rooted) + 1);
+    source->is_recorded = strcmp(path, event->path) != 0;
+    memcpy(source->path, path, strlen(path) + 1);
     snprintf(source->description, sizeof source->description, "%s%s%.*s", event->description,
              *label ? ": " : "", (int)strcspn(label, "\r\n"), label);
     return source;
 }
 
-void file_offer(struct file_search *search, const struct file_event *event)
+/* The part of a name that follows "COMPONENT:::". */
+static const char *own_part(const char *name)
+{
+    return strstr(name, ":::") + strlen(":::");
+}
+
+static bool has_same_device(const char *typed, const char *name)
+{
+    char device[PAPI_MAX_STR_LEN];
+
+    snprintf(device, sizeof device, "%.*s", (int)strcspn(own_part(name), ":"), own_part(name));
+    const char *rest = tally_host->text_after(own_part(typed), device);
+    return rest && (!*rest || *rest == ':');
+}
+
+/* Two devices may differ in nothing but letter case. Their keys then tell them apart. */
+static enum match match_of(const char *typed, const struct file_event *event)
+{
+    const char *rest = tally_host->text_after(typed, event->name);
+
+    if (!rest || *rest)
+        return NO_MATCH;
+    return event->is_alias ? AS_ALIAS : strstr(typed, event->key) ? EXACTLY : IN_OTHER_CASE;
+}
+
+static void consider(struct file_search *search, const struct file_event *event)
 {
     struct tally_native_event *wanted = search->wanted;
-    const char *rest = wanted ? tally_host->text_after(wanted->name, event->name) : NULL;
+    const enum match match = match_of(wanted->name, event);
 
-    search->has_any = true;
-    if (search->visit && !event->is_alias)
-        search->visit(event->name, search->context);
-    if (!rest || *rest || (wanted->encoding && event->is_alias))
+    search->has_device = search->has_device || has_same_device(wanted->name, event->name);
+    if (match == NO_MATCH || match < search->match)
         return;
+    search->is_ambiguous = match == search->match && strcmp(search->name, event->name) != 0;
+    search->match = match;
+    snprintf(search->name, sizeof search->name, "%s", event->name);
     free(wanted->encoding);
     search->lacks_memory |= !(wanted->encoding = source_of(event));
-    memcpy(wanted->name, event->name, strlen(event->name));
 }
 
-int file_events_probe(file_walk *walk, const char *lack)
+void file_offer(struct file_search *search, const struct file_event *event)
+{
+    search->has_any = true;
+    if (search->wanted)
+        consider(search, event);
+    if (!search->visit || event->is_alias)
+        return;
+    being_listed = event;
+    search->visit(event->name, search->context);
+    being_listed = NULL;
+}
+
+int file_events_probe(const struct file_component *files)
 {
     struct file_search search = {0};
-    int status = walk(&search);
+    int status = files->walk(&search);
 
-    return status == PAPI_OK && !search.has_any ? TALLY_FAIL(PAPI_ENOCNTR, lack) : status;
+    return status == PAPI_OK && !search.has_any ? TALLY_FAIL(PAPI_ENOCNTR, files->lack) : status;
 }
 
-int file_events_list(file_walk *walk, const char *parent, tally_name_visitor *visit, void *context)
+int file_events_list(const struct file_component *files, const char *parent,
+                     tally_name_visitor *visit, void *context)
 {
-    return parent ? PAPI_OK : walk(&(struct file_search){.visit = visit, .context = context});
+    return parent ? PAPI_OK
+                  : files->walk(&(struct file_search){.visit = visit, .context = context});
 }
 
-struct reading {
-    const struct file_event *model;
-    uint64_t value;
-    bool is_found;
-};
-
-static void take_number(struct reading *reading, const char *text)
+static bool is_being_listed(const struct tally_native_event *event)
 {
-    const bool is_negative = reading->model->is_gauge && *text == '-';
-    const char *digits = text + is_negative, *end = digits;
-    const uint64_t size = tally_host->text_to_count(&end);
-
-    reading->value = is_negative ? 0 - size : size;
-    reading->is_found = end > digits && strchr(" \t\r\n", *end);
+    return being_listed && strcmp(being_listed->name, event->name) == 0;
 }
 
-static bool take_line(char *line, void *context)
+static int refuse(const struct file_component *files, const struct file_search *search)
 {
-    struct reading *reading = context;
-    const char *at = tally_host->text_after(line, reading->model->line);
+    const char *name = search->wanted->name, *device = own_part(name);
+    const int length = (int)strcspn(device, ":");
 
-    if (!at || *at != ' ')
-        return true;
-    for (int i = 0; i < reading->model->column; i++) {
-        at += strspn(at, " ");
-        at += strcspn(at, " ");
-    }
-    take_number(reading, at + strspn(at, " "));
-    return false;
+    if (files->device && search->is_ambiguous)
+        return TALLY_FAILF(PAPI_ENOEVNT, "more than one %s is spelt like \"%.*s\"; mind the case",
+                           files->device, length, device);
+    if (files->device && !search->has_device)
+        return TALLY_FAILF(PAPI_ENOEVNT, "there is no %s \"%.*s\"", files->device, length, device);
+    return TALLY_FAILF(PAPI_ENOEVNT, "there is no event \"%s\"; the form is %s", name,
+                       files->example);
 }
 
-static int read_source(const struct source *source, uint64_t *value)
-{
-    struct reading reading = {.model = &source->model};
-    char text[32] = "";
-    int status = *source->model.line ? tally_host->read_lines(source->path, take_line, &reading)
-                                     : tally_host->read_file(source->path, text, sizeof text);
-
-    if (status == PAPI_OK && !*source->model.line)
-        take_number(&reading, text);
-    *value = reading.value;
-    if (status != PAPI_OK && status != TALLY_FILE_ABSENT)
-        return status;
-    return reading.is_found
-               ? PAPI_OK
-               : TALLY_FAIL(PAPI_ESYS, "an event's file gives no number: its device is gone or "
-                                       "asleep, or the file may not be read");
-}
-
-int file_events_resolve(file_walk *walk, struct tally_native_event *event)
+int file_events_resolve(const struct file_component *files, struct tally_native_event *event)
 {
     struct file_search search = {.wanted = event};
-    int status = walk(&search);
-    const struct source *source = event->encoding;
+    int status = PAPI_OK;
 
+    if (is_being_listed(event))
+        consider(&search, being_listed);
+    else
+        status = files->walk(&search);
     if (status != PAPI_OK || search.lacks_memory)
         return status != PAPI_OK ? status : TALLY_FAIL(PAPI_ENOMEM, "out of memory");
-    if (!source)
-        return TALLY_FAILF(PAPI_ENOEVNT, "there is no event \"%s\"; papi_native_avail lists them",
-                           event->name);
+    const struct file_source *source = event->encoding;
+    if (!source || search.is_ambiguous)
+        return refuse(files, &search);
+    memcpy(event->name, search.name, strlen(search.name));
     event->description = source->description;
     event->units = source->model.units;
     event->kind = source->model.is_gauge ? TALLY_VALUE_IS_GAUGE : 0;
-    event->location = PAPI_LOCATION_UNCORE;
-    return read_source(source, &(uint64_t){0});
+    event->location = source->model.is_of_process ? TALLY_LOCATION_PROCESS : PAPI_LOCATION_UNCORE;
+    return file_events_refresh(event);
 }
 
-/* A fall from high in 32 bits is taken for a wrap, though it may be a reset. Any other is a loss.
- */
-static uint64_t widened(struct file_group *group, uint64_t total, uint64_t shown)
+/* The walk of a table has just seen the line. A process's file is tried when it is opened. */
+int file_events_refresh(struct tally_native_event *event)
 {
-    const uint64_t low = total & UINT32_MAX;
+    const struct file_source *source = event->encoding;
 
-    if (shown > UINT32_MAX)
-        group->is_wide = true;
-    if (shown >= total)
-        return shown;
-    if (group->source->model.may_wrap && !group->is_wide &&
-        (shown >= low || low > UINT32_MAX / 2)) {
-        group->is_doubtful = true;
-        return total + (uint32_t)(shown - low);
-    }
-    group->was_lost = true;
-    return total;
-}
-
-static int read_group(struct tally_counters *counters, struct tally_reading *reading)
-{
-    struct file_group *group = (struct file_group *)counters;
-    const struct file_event *model = &group->source->model;
-    uint64_t total = group->total, value;
-
-    /* The total is taken first, so that the file is never older than it. */
-    do {
-        int status = read_source(group->source, &value);
-        if (status != PAPI_OK)
-            return status;
-        if (model->ceiling && value == model->ceiling)
-            group->is_doubtful = true;
-        value = model->is_gauge ? value : widened(group, total, value);
-    } while (!atomic_compare_exchange_strong(&group->total, &total, value));
-    if (group->was_lost)
-        return TALLY_FAIL(PAPI_ECLOST,
-                          "a counter in a file began anew; it has no value until the next start");
-    reading->values[0] = value * (model->factor ? model->factor : 1);
-    return group->is_doubtful ? TALLY_COUNTERS_STALE : PAPI_OK;
-}
-
-static void recover(struct tally_counters *counters)
-{
-    struct file_group *group = (struct file_group *)counters;
-
-    group->total = 0;
-    group->was_lost = false;
-    group->is_doubtful = false;
-}
-
-static void close_group(struct tally_counters *counters, bool in_forked_child)
-{
-    (void)in_forked_child;
-    free(counters);
-}
-
-/* Files fail apart, so each event is a group. */
-int file_events_open(const struct tally_request *request, const struct tally_target *target,
-                     struct tally_counters **counters)
-{
-    static const struct tally_counters_ops ops = {
-        .size = sizeof ops, .read = read_group, .close = close_group, .recover = recover};
-    struct file_group *group = calloc(1, sizeof *group);
-
-    (void)target;
-    if (!group)
-        return TALLY_FAIL(PAPI_ENOMEM, "out of memory");
-    group->base.ops = &ops;
-    group->source = request->event->encoding;
-    *counters = &group->base;
-    return PAPI_OK;
+    if (source->model.is_of_process || (*source->model.key && is_being_listed(event)))
+        return PAPI_OK;
+    int status = file_source_check(source);
+    return status == PAPI_ESYS ? PAPI_ENOEVNT : status;
 }

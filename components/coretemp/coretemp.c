@@ -46,7 +46,7 @@ static int walk(struct file_search *search)
     return folder_visit(FOLDER, visit_chip, search);
 }
 
-FILE_COMPONENT(
-    coretemp, walk, "Temperatures, voltages and fans",
-    FOLDER
-    " has no sensor; VMs have none, and other machines need a module such as coretemp or k10temp");
+FILE_COMPONENT(coretemp, "Temperatures, voltages and fans", walk,
+               FOLDER " has no sensor; VMs have none, and other machines need a module such as "
+                      "coretemp or k10temp",
+               "sensor chip", "coretemp:::hwmon0:temp1_input");

@@ -91,5 +91,6 @@ static int walk(struct file_search *search)
     return folder_visit(FOLDER, visit_device, search);
 }
 
-FILE_COMPONENT(infiniband, walk, "The traffic and errors of each InfiniBand port",
-               FOLDER " has no port with counters");
+FILE_COMPONENT(infiniband, "The traffic and errors of each InfiniBand port", walk,
+               FOLDER " has no port with counters", "InfiniBand port",
+               "infiniband:::mlx5_0_1:port_xmit_data");

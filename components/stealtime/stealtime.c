@@ -22,7 +22,7 @@ static bool offer_line(char *line, void *search)
 
     if (!rest)
         return false;
-    snprintf(event.line, sizeof event.line, "%.*s", (int)strcspn(line, " "), line);
+    snprintf(event.key, sizeof event.key, "%.*s ", (int)strcspn(line, " "), line);
     if (*rest != ' ') {
         snprintf(name, sizeof name, "stealtime:::CPU%u",
                  (unsigned)tally_host->text_to_count(&rest) + 1);
@@ -34,12 +34,8 @@ static bool offer_line(char *line, void *search)
 
 static int walk(struct file_search *search)
 {
-    char path[TALLY_PATH_SIZE];
-
-    tally_host->system_path(path, TABLE);
-    int status = tally_host->read_lines(path, offer_line, search);
-    return status == TALLY_FILE_ABSENT ? PAPI_OK : status;
+    return table_visit(TABLE, offer_line, search);
 }
 
-FILE_COMPONENT(stealtime, walk, "The time that the hypervisor gave to other machines",
-               TABLE " cannot be read");
+FILE_COMPONENT(stealtime, "The time that the hypervisor gave to other machines", walk,
+               TABLE " cannot be read", .example = "stealtime:::TOTAL, or CPU1 upward");

@@ -26,7 +26,9 @@ long __wrap_own_read_from_start(int fd, void *buffer, size_t size, struct read_t
 {
     (void)fd;
     *before = (struct read_totals){1, 100};
-    return (long)strlen(memcpy(buffer, content, strnlen(content, size)));
+    size = strnlen(content, size);
+    memcpy(buffer, content, size);
+    return (long)size;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

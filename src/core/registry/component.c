@@ -3,6 +3,7 @@
 #include "base/sized.h"
 #include "base/text.h"
 #include "base/thread_id.h"
+#include "core/registry/kept_files.h"
 #include "core/registry/sums.h"
 #include "platform/files.h"
 #include "platform/tasks.h"
@@ -60,6 +61,9 @@ const struct tally_host *tally_host = &(const struct tally_host){
     .system_path = system_path,
     .read_file = read_file,
     .read_lines = read_lines,
+    .keep_file = kept_file_open,
+    .reread_file = kept_file_read,
+    .drop_file = kept_file_close,
     .is_own_thread = is_own_thread,
     .interrupt = interrupt_thread,
     .leave_descriptors = tasks_leave_descriptor_table,
