@@ -4,9 +4,10 @@
 
 int api_library_init(void)
 {
-    library_load_for_init();
     library_lock();
-    return api_leave(library_init());
+    int status = api_leave(library_init());
+    library_load_for_user_events();
+    return status;
 }
 
 int PAPI_is_initialized(void)

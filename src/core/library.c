@@ -1,5 +1,6 @@
 #include "core/library.h"
 
+#include "base/text.h"
 #include "core/handles.h"
 #include "core/ownership.h"
 #include "core/registry/components.h"
@@ -7,7 +8,6 @@
 #include "events/natives.h"
 #include "events/site_tables.h"
 #include "events/user_events.h"
-#include "platform/files.h"
 #include "platform/process.h"
 #include "platform/topology.h"
 
@@ -15,7 +15,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -147,27 +146,21 @@ int library_count_components(void)
     return BUILT_COMPONENT_COUNT + plugins_count();
 }
 
-static bool load_for_line(char *line, void *unused)
+/* A definition is expanded under the lock, in any call that is given its code. */
+static NOINLINE void load_for_definitions(void)
 {
-    (void)unused;
-    if (strstr(line, ":::"))
-        library_load_for_events(line);
-    return true;
+    char prefixes[USER_PREFIXES_SIZE];
+
+    library_lock();
+    TEXT_COPY(prefixes, user_events_prefixes());
+    library_unlock();
+    library_load_for_events(prefixes);
 }
 
-/* A file's definitions may name any component, and are resolved under the lock. A pipe can be read
- * only once, so it cannot name a GPU's events. */
-void library_load_for_init(void)
+void library_load_for_user_events(void)
 {
-    if (!user_events_are_named())
-        return;
-    library_load_component(ANY_COMPONENT);
-    const int callers_errno = errno;
-    const char *path = secure_getenv("PAPI_USER_EVENTS_FILE");
-    struct stat file;
-    if (path && stat(path, &file) == 0 && S_ISREG(file.st_mode))
-        file_visit_lines(path, load_for_line, NULL);
-    errno = callers_errno;
+    if (user_events_are_named())
+        load_for_definitions();
 }
 
 static void load_topology(int index, const char *names)

@@ -16,7 +16,7 @@ void library_unlock(void);
  */
 void library_load_component(int index);
 void library_load_for_events(const char *names);
-void library_load_for_init(void);
+void library_load_for_user_events(void); /* after an init */
 void library_load_topology(void);
 int library_count_components(void); /* with the plug-ins, which it finds */
 

@@ -152,6 +152,17 @@ int metric_list_add_sites(struct metric_list *list)
     return data_path_visit("metrics", add_sites_file, list);
 }
 
+static int add_quietly(const char *path, bool is_loose, void *list)
+{
+    add_file(list, path, is_loose);
+    return PAPI_OK;
+}
+
+int metric_list_add_sites_quietly(struct metric_list *list)
+{
+    return data_path_visit("metrics", add_quietly, list);
+}
+
 void metric_list_free(struct metric_list *list)
 {
     for (int i = 0; i < list->count; i++)

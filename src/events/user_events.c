@@ -27,7 +27,7 @@ struct source {
 
 static struct {
     struct source sources[SOURCE_COUNT];
-    char *failure;
+    char *failure, *prefixes;
     void *by_name;
     struct user_event **by_code, *presets[PRESET_COUNT];
     int count, capacity, notice_count;
@@ -186,6 +186,29 @@ static bool is_pmu_here(struct reader *reader, const char *name)
     return false;
 }
 
+/* False if memory ran out. */
+static bool note_components(const struct user_line *line)
+{
+    for (int i = 0; i < line->term_count; i++) {
+        char prefix[PAPI_MAX_STR_LEN] = " ";
+        text_copy(prefix + 1, sizeof prefix - 1, line->terms[i]);
+        char *end = strstr(text_drop_blanks(prefix + 1), ":::");
+        if (!end)
+            continue;
+        end[strlen(":::")] = '\0';
+        if (!file.prefixes && !(file.prefixes = calloc(1, USER_PREFIXES_SIZE)))
+            return false;
+        if (!strstr(file.prefixes, prefix))
+            text_append(file.prefixes, USER_PREFIXES_SIZE, prefix);
+    }
+    return true;
+}
+
+const char *user_events_prefixes(void)
+{
+    return file.prefixes ? file.prefixes : "";
+}
+
 static int read_line(struct reader *reader, char *text)
 {
     struct user_line line;
@@ -204,7 +227,7 @@ static int read_line(struct reader *reader, char *text)
     if (line.type == LINE_DEFINITION && !reader->applies)
         return PAPI_OK;
     struct user_event *event = line.name ? define(&line, reader) : NULL;
-    if (line.name && !event)
+    if ((line.name && !event) || (event && status == PAPI_OK && !note_components(&line)))
         return FAIL_NO_MEMORY();
     if (status != PAPI_OK && event) {
         reject(event);
@@ -321,6 +344,7 @@ void user_events_forget(void)
     tdestroy(file.by_name, free_event);
     free(file.by_code);
     free(file.failure);
+    free(file.prefixes);
     for (int i = 0; i < SOURCE_COUNT; i++) {
         free(file.sources[i].text);
         free(file.sources[i].path);

@@ -7,7 +7,7 @@
 
 #include "events/user_line.h"
 
-enum { MAX_USER_NESTING = 32 };
+enum { MAX_USER_NESTING = 32, USER_PREFIXES_SIZE = 2048 };
 
 struct user_event {
     struct user_line line;
@@ -27,6 +27,9 @@ bool user_events_are_named(void);
 /* Mistakes go to stderr, and never fail the init. Only a shortage does. */
 int user_events_load(void);
 void user_events_forget(void);
+
+/* The components that the definitions name, as " NAME:::" for each. */
+const char *user_events_prefixes(void);
 
 /* Whether a preset that the files do not define is unavailable. */
 bool user_events_replace_presets(void);

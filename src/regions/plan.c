@@ -10,6 +10,7 @@
 #include "events/metrics.h"
 #include "events/user_events.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -270,6 +271,18 @@ static void find_parent_folder(void)
         snprintf(plan.parent, sizeof plan.parent, "%s/%s", base, folder) < (int)sizeof plan.parent)
         return;
     TEXT_COPY(plan.parent, folder ? folder : base ? base : ".");
+}
+
+void plan_load_components(void)
+{
+    const int saved_errno = errno;
+    const char *list = getenv("PAPI_EVENTS");
+
+    if (user_events_are_named())
+        api_library_init();
+    if (list && strnlen(list, MAX_LIST_LENGTH) < MAX_LIST_LENGTH)
+        selection_load_components(list);
+    errno = saved_errno;
 }
 
 int plan_make(void)

@@ -16,6 +16,7 @@ struct planned_event {
     const char *name, *component;
     int selected; /* its position in the selection */
     char units[PAPI_MIN_STR_LEN];
+    atomic_bool was_unreadable;   /* in some entry of any thread */
     bool is_instant, is_estimate; /* is_instant: the user wrote NAME=instant */
     bool is_per_core_type, is_beyond_cpu;
     struct core_type_rule rule;
@@ -48,6 +49,9 @@ const char *planned_name(int selected);
 /* Scales a count of that event up for the time in which it had no counter, which the shares give
  * for each kind of core. */
 struct result planned_scale(int event, long long count, const struct share *shares);
+
+/* The plan is made under the library's lock, when nothing may be loaded. So this comes first. */
+void plan_load_components(void);
 
 /* Needs the library's lock. After an error the plan is still usable, with fewer events. */
 int plan_make(void);

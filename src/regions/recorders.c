@@ -1,10 +1,8 @@
 #include "regions/recorders.h"
 
 #include "base/notice.h"
-#include "base/text.h"
 #include "base/thread_id.h"
 #include "core/library.h"
-#include "events/metrics.h"
 #include "perf/descriptor.h"
 #include "platform/signals.h"
 #include "regions/checkpoints.h"
@@ -27,6 +25,7 @@ static _Atomic(struct recorder *) first, *end = &first;
 static pid_t recording_process;
 static pthread_key_t exit_key;
 static bool has_exit_key;
+static atomic_bool has_plan;
 
 int regions_complain(atomic_flag *given, int code, const char *cause)
 {
@@ -131,28 +130,11 @@ static int begin_recording(void)
     perf_fd_spares_program = true;
     int status = plan_make();
     perf_fd_spares_program = false;
+    has_plan = true;
     if (status != PAPI_OK)
         regions_complain(&given, status, error_noted());
     output_check_early();
     return status;
-}
-
-/* The plan is made under the lock, when no library may be loaded any more. */
-static void load_components(void)
-{
-    const int saved_errno = errno;
-    const char *list = getenv("PAPI_EVENTS");
-    char *copy = list && !main_recorder ? strdup(list) : NULL;
-
-    library_load_for_events(list);
-    for (char *rest = copy; rest && *rest;) {
-        const char *name = text_next_event(&rest),
-                   *metric = name ? metric_built_in(name).text : NULL;
-        if (metric)
-            library_load_for_events(metric);
-    }
-    free(copy);
-    errno = saved_errno;
 }
 
 int recorders_enroll(void)
@@ -160,8 +142,8 @@ int recorders_enroll(void)
     sigset_t mask;
 
     signals_block(&mask);
-    library_load_for_init();
-    load_components();
+    if (!has_plan)
+        plan_load_components();
     library_lock();
     int status = recording_process ? PAPI_OK : begin_recording();
     struct recorder *recorder = calloc(1, sizeof *recorder);
@@ -216,8 +198,11 @@ static void name_missing_events(const struct recorder *recorders)
     for (int i = 0; i < plan.event_count; i++)
         if (plan.events[i].is_beyond_cpu && was_always_missing(recorders, i))
             notice_write((const char *[]){
-                "tally: ", plan.events[i].name,
-                " had no value in any region: nothing published it, or its source failed", NULL});
+                "tally: ", plan.events[i].name, " had no value in any region: ",
+                LOAD_RELAXED(plan.events[i].was_unreadable)
+                    ? "it could not be read, or its counter began anew in each entry"
+                    : "no library published it",
+                NULL});
 }
 
 void tally_regions_finish(void)

@@ -25,6 +25,9 @@ static inline const struct selected_event *selected_event(const struct tally_sel
     return (const struct selected_event *)selection->events[position];
 }
 
+/* Loads what tally_resolve would for the list, for a caller that will then hold the lock. */
+void selection_load_components(const char *list);
+
 /* sized_copy with a PAPI code. If the caller's structure is NULL, it leaves ours alone. */
 int take_sized(void *own, unsigned own_size, const void *callers);
 

@@ -109,7 +109,7 @@ static bool mentions(const char *text, const char *word)
 {
     for (const char *start = text; start && *start; start++) {
         const char *at = start, *wanted = word;
-        if (start > text && !strchr(EVENT_SEPARATORS, start[-1]))
+        if (start > text && !strchr(EVENT_SEPARATORS "{", start[-1]))
             continue;
         while (*wanted && (*at | ' ') == (*wanted | ' ')) {
             wanted++;
@@ -155,16 +155,15 @@ void components_load(int index, const char *names)
 {
     for (int i = 0; i < BUILT_COMPONENT_COUNT; i++)
         if (built[i]->load &&
-            ((index == ANY_COMPONENT && !built[i]->count_devices) ||
-             mentions(names, built[i]->name) || (index >= 0 && place_by_rank(i) == index)))
+            (mentions(names, built[i]->name) || (index >= 0 && place_by_rank(i) == index)))
             built[i]->load();
-    if (index != ANY_COMPONENT && index < BUILT_COMPONENT_COUNT && !mentions_any(names))
+    if (index < BUILT_COMPONENT_COUNT && !mentions_any(names))
         return;
     plugins_find();
     for (int i = 0, number = BUILT_COMPONENT_COUNT; i < plugins_count(); i++, number++) {
         const char *name = plugin_component(i)->name;
-        if ((index != ANY_COMPONENT && index != number && !mentions(names, name)) ||
-            is_unwanted[number] || is_on_disable_list(name) || is_built_in(name))
+        if ((index != number && !mentions(names, name)) || is_unwanted[number] ||
+            is_on_disable_list(name) || is_built_in(name))
             continue;
         plugin_load(i);
         if (plugin_component(i)->load)

@@ -20,8 +20,7 @@ enum { MAX_COMPONENTS = BUILT_COMPONENT_COUNT + MAX_PLUGINS, MAX_SET_EVENTS = 38
 int components_prepare(void);
 void components_forget(void);
 
-/* The first leaves out those that load a device's driver, which is slow. */
-enum { ANY_COMPONENT = INT_MIN, NO_COMPONENT };
+enum { NO_COMPONENT = -1 };
 
 /*
  * Loads what the component at the index needs, and each that a list of event names mentions, which
