@@ -21,6 +21,7 @@ struct statistic {
 /* How much of the time an event was counted, in entries that were not read quickly. */
 struct coverage {
     bool was_unreadable;     /* in the carried part of the open entry */
+    bool has_estimate;       /* see struct raw_count */
     long long missing_calls; /* those in which it had no value */
     int64_t missing_ns;
 };

@@ -112,6 +112,21 @@ static bool hold_counters(struct recorder *recorder)
     return false;
 }
 
+/* A counter that began anew spoils the entries that were open then, and no later one. */
+static void recover_lost_groups(struct recorder *recorder, const struct path *path)
+{
+    struct eventset *set = recorder->set;
+
+    for (const struct source *source = set->plan.sources; source != set->plan.sources_end;
+         source++) {
+        struct record *record = record_of(recorder_snapshot(recorder, path), source);
+        if (record_state(record) != RECORD_FAILED || !record_recover(set, source, record))
+            continue;
+        for (const struct path *outer = path->parent; outer->parent; outer = outer->parent)
+            record_fail(record_of(recorder_snapshot(recorder, outer), source));
+    }
+}
+
 void recorder_enter_slowly(struct recorder *recorder)
 {
     struct path *path = recorder->innermost;
@@ -119,7 +134,9 @@ void recorder_enter_slowly(struct recorder *recorder)
     path->begin_ns = recorder_now(recorder, false);
     if (hold_counters(recorder)) {
         path->begin_ns = recorder_now(recorder, true);
-        snapshot_take(recorder->set, TO_BEGIN_AN_INTERVAL, recorder_snapshot(recorder, path));
+        if (snapshot_take(recorder->set, TO_BEGIN_AN_INTERVAL, recorder_snapshot(recorder, path)) !=
+            PAPI_OK)
+            recover_lost_groups(recorder, path);
         release_counters(recorder);
     } else {
         begin_carrying(path);
@@ -134,8 +151,11 @@ static NOINLINE void find_instants(const struct eventset *set, const word64 *now
 
     measure_raw(set, set->plan.baseline, now, totals);
     for (int i = 0; i < plan.event_count; i++)
-        if (plan.events[i].is_instant)
+        if (plan.events[i].is_instant) {
             raw_counts[i].count = totals[i].count;
+            if (totals[i].presence == UNREADABLE)
+                raw_counts[i].presence = UNREADABLE;
+        }
 }
 
 static void measure_entry(const struct recorder *recorder, const struct path *path,
@@ -166,6 +186,8 @@ static int64_t read_counters(struct recorder *recorder, const struct path *path,
         const struct raw_count *raw = &raw_counts[i];
         recorder->is_cut_off |= status == PAPI_ESYS && raw->presence == UNREADABLE &&
                                 set->entries[i].definition.terms[0]->component == 0;
+        if (raw->presence == UNREADABLE)
+            STORE_RELAXED(plan.events[i].was_unreadable, true);
         if (raw->kind != LOAD_RELAXED(plan.events[i].kind) && raw->presence == PRESENT)
             STORE_RELAXED(plan.events[i].kind, raw->kind);
     }
@@ -223,6 +245,7 @@ void recorder_pause(struct recorder *recorder)
         for (int i = 0; i < plan.event_count; i++) {
             path->carried_counts[i] = raw_counts[i].count;
             path->coverage[i].was_unreadable = raw_counts[i].presence == UNREADABLE;
+            path->coverage[i].has_estimate |= raw_counts[i].is_estimate;
             memcpy(path_shares(path->carried_shares, i), raw_counts[i].shares,
                    (size_t)plan.core_type_count * sizeof(struct share));
         }
@@ -310,6 +333,7 @@ static void add_entry(struct path *path, const struct raw_count *raw_counts, int
             path->coverage[i].missing_ns += elapsed_ns - paused_ns;
             continue;
         }
+        path->coverage[i].has_estimate |= raw_counts[i].is_estimate;
         path->events[i].sum = value_sum(planned_kind(i), path->events[i].sum, raw_counts[i].count);
         if (scaled.quality != TALLY_NOT_COUNTED && (has_counters || paused_ns < elapsed_ns))
             statistic_note_extreme(&path->events[i], extreme_form(planned_kind(i), scaled.value));

@@ -127,7 +127,8 @@ struct result view_scale(const struct path *path, int event, long long count)
                    : (int)scale_count(ALL_THE_TIME - result.missed, uncounted_ns, path->time.sum);
         result.quality = is_all ? TALLY_NOT_COUNTED : result.quality;
     }
-    if ((plan.events[event].is_estimate || uncounted_ns || path->is_torn) &&
+    if ((plan.events[event].is_estimate || coverage->has_estimate || uncounted_ns ||
+         path->is_torn) &&
         result.quality < TALLY_ESTIMATED)
         result.quality = TALLY_ESTIMATED;
     return result;

@@ -240,6 +240,7 @@ static void find_raw_count(const struct eventset *set, const struct interval *in
 
     raw->kind = entry_kind(entry);
     raw->presence = PRESENT;
+    raw->is_estimate = false;
     int count = core_type_count(definition_core_types(definition));
     unsigned lacking = definition_core_type_rule(definition).lacking;
     for (int core_type = 0; core_type < count; core_type++) {
@@ -247,6 +248,7 @@ static void find_raw_count(const struct eventset *set, const struct interval *in
         *share = (struct share){0};
         for (int i = 0; i < definition->term_count; i++) {
             const struct span *span = span_of(interval, entry, i, core_type);
+            raw->is_estimate |= span->at_best != TALLY_EXACT;
             if (span->presence > raw->presence)
                 raw->presence = span->presence;
             if (span->presence == PRESENT &&

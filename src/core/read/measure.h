@@ -27,6 +27,7 @@ struct raw_count {
     struct share shares[MAX_CORE_TYPES]; /* those past its last kind of core are left alone */
     unsigned kind;
     enum presence presence;
+    bool is_estimate; /* for another cause than lost time, as when a counter has saturated */
 };
 
 /* Raw counts can be added up and then scaled; results cannot. */

@@ -25,6 +25,21 @@ int record_read(const struct source *source, struct record *record)
     return keep(counters_read(source->counters, &reading), &reading, source, record);
 }
 
+/* The backend's groups say what they have lost by their times. */
+bool record_recover(struct eventset *set, const struct source *source, struct record *record)
+{
+    struct tally_counters *counters = source->counters;
+
+    if (set->groups[source->group].component == 0 || !counters->ops->recover)
+        return false;
+    record_fail(record_of(set->plan.baseline, source));
+    counters_disable(counters);
+    counters->ops->recover(counters);
+    if (counters_enable(counters) == PAPI_OK)
+        record_read(source, record);
+    return true;
+}
+
 /*
  * The page of a group that waits for its turn does not say whether it was switched off instead, or
  * whether the thread is on its kind of core. Before Linux 5.15, its enabled time is out of date

@@ -16,4 +16,10 @@ int snapshot_take(struct eventset *set, enum snapshot_purpose purpose, word64 *s
 /* One record, from the component itself. */
 int record_read(const struct source *source, struct record *record);
 
+/*
+ * Lets a running group that has lost its counts go on, and reads it again. False if it cannot. All
+ * earlier records of it then mean nothing: this fails the baseline's, and the caller its own.
+ */
+bool record_recover(struct eventset *set, const struct source *source, struct record *record);
+
 #endif

@@ -18,6 +18,7 @@ static int read_sum(struct tally_counters *counters, struct tally_reading *readi
 {
     const struct tally_sum *sum = &((struct sum_group *)counters)->sum;
     uint64_t total = 0;
+    bool is_stale = false;
 
     FOR_EACH_TERM(term, counters)
     {
@@ -25,11 +26,12 @@ static int read_sum(struct tally_counters *counters, struct tally_reading *readi
         int status = (*term)->ops->read(*term, &own);
         if (status < 0)
             return status;
+        is_stale |= status == TALLY_COUNTERS_STALE;
         total += own.values[0];
     }
     const uint64_t whole = total >> sum->shift, fraction = total - (whole << sum->shift);
     reading->values[0] = whole * sum->factor + (fraction * sum->factor >> sum->shift);
-    return PAPI_OK;
+    return is_stale ? TALLY_COUNTERS_STALE : PAPI_OK;
 }
 
 static int enable_sum(struct tally_counters *counters)
