@@ -167,6 +167,16 @@ const char *nvml_gpu_name(int gpu)
     return nvml->gpus[gpu].name;
 }
 
+bool nvml_lacks_a_meter(void)
+{
+    const struct library *nvml = loaded;
+
+    for (unsigned i = 0; i < nvml->count; i++)
+        if (!nvml->gpus[i].has_meter && nvml->gpus[i].trouble != NVML_NO_PERMISSION)
+            return true;
+    return false;
+}
+
 static int ask_one(const struct library *nvml, int gpu, int query, uint64_t *value)
 {
     const struct query *asked = &nvml_queries[query];

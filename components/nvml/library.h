@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum { GPU_NAME_SIZE = 96, MOST_GPUS = 64, ALL_GPUS = -1 };
-enum { NVML_OK = 0, NVML_UNSUPPORTED = 3, NVML_GPU_IS_LOST = 15 };
+enum { NVML_OK = 0, NVML_UNSUPPORTED = 3, NVML_NO_PERMISSION = 4, NVML_GPU_IS_LOST = 15 };
 
 struct query {
     const char *name, *units, *description, *function;
@@ -24,6 +24,9 @@ int nvml_check(void);
 
 int nvml_gpu_count(void);
 const char *nvml_gpu_name(int gpu);
+
+/* Whether the sum of the energy leaves out a GPU that this process may use. */
+bool nvml_lacks_a_meter(void);
 
 /* These return NVML's own codes. ALL_GPUS gives the sum over those with an energy meter. */
 int nvml_ask(int gpu, int query, uint64_t *value);

@@ -153,6 +153,7 @@ static int open_group(const struct tally_request *request, const struct tally_ta
     }
     group->base.ops = &ops;
     group->event = request->event->encoding;
+    group->base.is_estimate = group->event->gpu == ALL_GPUS && nvml_lacks_a_meter();
     *counters = &group->base;
     return PAPI_OK;
 }

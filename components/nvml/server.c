@@ -26,6 +26,7 @@ static struct slot {
 static int users;
 static pthread_t server;
 static atomic_uint wake_ups;
+static atomic_bool is_stuck;   /* in the driver, so that no further asker need wait */
 static atomic_uint generation; /* a thread ends when this moves on */
 
 static void wake(atomic_uint *futex)
@@ -45,6 +46,7 @@ static void answer(int gpu, int query)
     if (code == NVML_OK)
         slot->value = value;
     slot->code = code;
+    is_stuck = false;
     slot->answered = asked;
     wake(&slot->answered);
 }
@@ -67,13 +69,15 @@ int nvml_server_ask(int gpu, int query, uint64_t *value)
     const int saved_errno = errno;
     /* This call takes two longs, even where time_t is wider. */
     const long span[2] = {PATIENCE_SECONDS, 0};
-    bool is_late = false;
+    bool is_late = is_stuck;
 
     wake_ups++;
     wake(&wake_ups);
     for (unsigned seen; !is_late && (int)((seen = slot->answered) - ticket) < 0;)
         is_late = syscall(SYS_futex, &slot->answered, FUTEX_WAIT_PRIVATE, seen, &span) != 0 &&
                   errno == ETIMEDOUT;
+    if (is_late && (int)(slot->answered - ticket) < 0)
+        is_stuck = true;
     errno = saved_errno;
     const int code = slot->code;
     *value = slot->value;
@@ -89,6 +93,7 @@ int nvml_server_acquire(void)
     int error = 0;
 
     if (!users) {
+        is_stuck = false;
         sigfillset(&all);
         pthread_sigmask(SIG_SETMASK, &all, &mask);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr) */

@@ -1,9 +1,13 @@
 /* Energy by PAPI's names. Each event is a sum of the power PMU's, or else of powercap's zones. */
 #include "../common/file_events.h"
 
+#include <errno.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define PREFIX "rapl:::"
 #define PMU "/sys/bus/event_source/devices/power"
@@ -158,27 +162,40 @@ static int check_zone(const char *folder, const char *entry, void *is_readable)
     return status;
 }
 
+/* The kernel asks the same right for each event that counts a whole CPU, so any will tell. */
+static bool may_count_cpus(void)
+{
+    struct perf_event_attr attr = {
+        .type = PERF_TYPE_SOFTWARE, .size = sizeof attr, .config = PERF_COUNT_SW_DUMMY};
+    long fd = syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
+
+    return fd >= 0 ? close((int)fd) == 0 : errno != EACCES && errno != EPERM;
+}
+
 static int probe(void)
 {
     struct meters meters;
-    bool has_zone = false, is_readable = false;
+    bool has_pmu = false, has_zone = false, is_readable = false;
 
     for (int domain = 0; domain < DOMAIN_COUNT; domain++) {
         int status = find_meters(&meters, domain, ALL_PACKAGES);
-        if (status != PAPI_OK || *meters.names[PMU_WAY])
+        if (status != PAPI_OK)
             return status;
-        has_zone |= meters.packages != 0;
+        has_pmu |= *meters.names[PMU_WAY] != '\0';
+        has_zone |= *meters.names[POWERCAP_WAY] != '\0';
     }
-    if (!has_zone)
+    if (!has_pmu && !has_zone)
         return TALLY_FAIL(PAPI_ENOCNTR,
                           "the kernel has no power PMU and no RAPL zone; VMs have none, and other "
                           "machines need the module rapl or intel_rapl_msr");
+    if (has_pmu && may_count_cpus())
+        return PAPI_OK;
     int status = folder_visit(ZONES, check_zone, &is_readable);
-    return is_readable || status != PAPI_OK
-               ? status
-               : TALLY_FAIL(PAPI_EPERM,
-                            "only root may read the meters; as root, run: chmod a+r " ZONES
-                            "/intel-rapl:*/energy_uj");
+    if (is_readable || status != PAPI_OK)
+        return status;
+    return TALLY_FAILF(PAPI_EPERM, "only root may read the meters; as root, run: %s",
+                       has_zone ? "chmod a+r " ZONES "/intel-rapl:*/energy_uj"
+                                : "sysctl kernel.perf_event_paranoid=0");
 }
 
 static int resolve(struct tally_native_event *event)
