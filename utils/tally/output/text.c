@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-enum { USUAL_LINE_WIDTH = 120, MAX_HEADING_WIDTH = 40 };
+enum { USUAL_LINE_WIDTH = 120, MAX_HEADING_WIDTH = 80 };
 
 /* Each line begins with the mark. */
 static const char *const legends[UNAVAILABLE + 1] = {

@@ -20,7 +20,7 @@ struct metric {
     const char *unit; /* may be NULL */
     enum metric_kind kind;
     enum scope scope;
-    bool is_real, is_time;
+    bool is_real, is_time, is_scaled;
     bool has_values, is_ever_inexact;
     /* Only for a figure that has events both of the ranks and of their hosts. */
     const struct tally_figure *mixed_figure;

@@ -62,13 +62,26 @@ static void find_metric(struct call_tree *tree, struct file_event *events, size_
             free(name);
         }
     tree->metrics[event->metric].is_real |= event->is_real;
-    if (event->scope != OWN_THREAD && kind == KIND_EVENT) {
+    tree->metrics[event->metric].is_scaled |= event->scale != 1;
+    if (event->scope != OWN_THREAD && kind == KIND_EVENT)
         tree->metrics[event->metric].scope = event->scope;
-        remark(tree, event->name,
-               event->scope == WHOLE_MACHINE
-                   ? "counts the whole machine, so its total takes each host once"
-                   : "counts the whole process, so threads side by side are not added up");
-    }
+}
+
+/* One note names all the events that are shared so. */
+static void remark_on_scope(struct call_tree *tree, const struct report_file *file,
+                            enum scope scope, const char *text)
+{
+    char *names = NULL;
+
+    for (size_t i = 0; i < file->event_count; i++)
+        if (file->events[i].scope == scope && !file->events[i].is_instant) {
+            char *earlier = names;
+            names = formatted("%s%s%s", earlier ? earlier : "", earlier ? ", " : "",
+                              file->events[i].name);
+            free(earlier);
+        }
+    remark(tree, text, names);
+    free(names);
 }
 
 static size_t host_number(struct call_tree *tree, const char *name)
@@ -133,6 +146,10 @@ static void take_file(struct adder *adder, struct report_file *file)
         remark(tree, metric->key, node_text_at(metric, "note"));
     for (size_t i = 0; i < file->event_count; i++)
         find_metric(tree, file->events, i);
+    remark_on_scope(tree, file, WHOLE_MACHINE,
+                    "Of the whole machine, so a total takes each host once");
+    remark_on_scope(tree, file, WHOLE_PROCESS,
+                    "Of the whole process, so threads side by side are not added up");
     for (int i = 0; i < file->selection->figure_count; i++)
         take_figure(adder, file, file->selection->figures[i]);
     for (size_t i = 0; i < file->record_count; i++) {

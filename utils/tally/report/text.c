@@ -31,7 +31,7 @@ struct cell value_cell(const char *key, const struct metric *metric, amount valu
         cell.style = DURATION;
     else if (metric->is_real)
         cell.style = SIGNIFICANT;
-    else if (metric->kind == KIND_DERIVED || (metric->unit && fabsl(value) < 1e6L))
+    else if (metric->kind == KIND_DERIVED || (metric->is_scaled && fabsl(value) < 1e6L))
         cell.style = FIXED;
     cell.digits = cell.style == SIGNIFICANT ? 6 : 2;
     return cell;

@@ -308,7 +308,7 @@ static void print_text(FILE *stream, const struct stat_results *results, bool is
         {"thread", .gap = 1, .width = 23, .is_left = true, .is_fixed = true},
         {"value", .gap = 1, .width = 18, .is_fixed = true},
         {"unit", .gap = 1, .width = 3, .is_left = true},
-        {"name", .gap = 1, .width = 24, .is_left = true, .is_fixed = true},
+        {"name", .gap = 1, .width = 24, .is_left = true},
         {"remark", .gap = 1, .is_left = true, .is_fixed = true}};
     bool has_intervals = results->options->interval_ms;
     struct rows rows = {results, EVENT | FIGURE | (has_intervals ? 0 : ELAPSED), is_first};
