@@ -41,6 +41,39 @@ infiniband_marks_what_saturates_wraps_or_goes() {
     expect_no_line 'lifespan|_ext:port_xmit_data'
 }
 
+build_user() {
+    need cc
+    need_no_sanitizer "the program would need the sanitizer's library"
+    run cc -w -x c "$here/node_user.c.in" -I"$here/../../include" -I"$build/generated" -L"$build/lib" -lpapi \
+        -Wl,-rpath,"$build/lib" -o user
+}
+
+a_counter_that_begins_anew_spoils_only_the_open_regions() {
+    begin
+    build_user
+    port=root/sys/class/infiniband/mlx5_0/ports/1/counters
+    put $port port_rcv_packets=500 link_downed=250
+    packets=infiniband:::mlx5_0_1:port_rcv_packets downs=infiniband:::mlx5_0_1:link_downed
+    set_to() { echo "echo $1 >$port/${2:-port_rcv_packets}"; }
+    PAPI_EVENTS=$packets,$downs run ./user regions +before "$(set_to 510)" -before +outer +during "$(set_to 3)" -during \
+        +inner "$(set_to 903)" -inner -outer "$(set_to 1)" +after "$(set_to 8)" "$(set_to 255 link_downed)" -after
+    run tally report --json
+    expect_report "([figures(path, '$packets', 'total quality') for path in ('before', 'outer', 'outer/during', 'outer/inner', 'after')] ==
+        [[10, 'exact'], [None, 'not counted'], [None, 'not counted'], [900, 'exact'], [7, 'exact']])" \
+        "figures('after', '$downs', 'total quality') == [5, 'estimated']" \
+        "sum('each host once: $packets, $downs.' in note for note in doc['notes']) == 1"
+    PAPI_EVENTS=$packets run ./user regions +gone "rm $port/port_rcv_packets" -gone
+    expect_error 'had no value in any region: it could not be read'
+}
+
+interfaces_may_differ_in_case_alone() {
+    begin
+    put root/proc/net dev="$(printf '%s: 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16\n' eth0 Eth0 ib0)"
+    count NET:::Eth0:RX:bytes,net:::eth0:rx:bytes,net:::IB0:rx:bytes,net:::ETH0:rx:bytes 'sed -i "s/^Eth0: 1/Eth0: 8/" root/proc/net/dev'
+    expect_counts 7:exact 0:exact 0:exact None:unavailable
+    expect_json '"mind the case" in doc["events"][3]["reason"]'
+}
+
 sensors_are_gauges() {
     begin
     put root/sys/class/hwmon/hwmon3 temp2_input=45000 temp2_label='Core 0' in0_input=1200 temp2_max=1
@@ -76,6 +109,23 @@ rapl_falls_back_on_powercap() {
     expect_counts 2000000000:exact 3000000000:exact 500000000:exact None:unavailable 0:exact 5:exact
 }
 
+# The PMU is made of the kernel's software events: the meter of each package is a CPU's clock.
+rapl_sums_the_meters_of_the_power_pmu() {
+    begin
+    need_perf_event
+    env -u TALLY_FS_ROOT tally stat -o - --csv -C 0,1 -e cpu-clock true 2>/dev/null | grep -q ',cpu-clock,.*,exact,' ||
+        skip "it takes two CPUs, and the right to count them"
+    pmu=root/sys/bus/event_source/devices/power
+    put $pmu type=1 cpumask=0-1
+    put $pmu/format event=config:0-7
+    put $pmu/events energy-pkg=event=0x00
+    for cpu in 0 1; do put root/sys/devices/system/cpu/cpu$cpu/topology physical_package_id=$cpu; done
+    put root/sys/devices/system/cpu online=0-1 possible=0-1
+    count "$(printf 'rapl:::PACKAGE_ENERGY%s,' :PACKAGE0 :PACKAGE1 '' :PACKAGE2)" 'sleep 0.2'
+    expect_json 'min(event["value"] for event in doc["events"][:2]) >= 0.2e18 / 2**32 and doc["events"][2]["value"] >= 0.4e9 / 2**32'
+    expect_json 'doc["events"][3]["quality"] == "unavailable"'
+}
+
 use_stand_in() {
     need cc
     run cc -w -shared -fPIC -x c "$here/nvml_stand_in.c.in" -o libnvidia-ml.so.1
@@ -92,11 +142,43 @@ gpus_are_read_until_they_are_lost() {
     echo EVENT,BOARD,NOT_DERIVED,nvml:::device_1:power >events
     PAPI_USER_EVENTS_FILE=events count BOARD :
     expect_counts 140000:exact
+    PAPI_CSV_EVENT_FILE=/dev/fd/7 count PAPI_L1_DCM : 7< <(echo PRESET,PAPI_L1_DCM,NOT_DERIVED,nvml:::device_0:power)
+    expect_counts 70000:exact
+    NO_METER=1 count nvml:::total_energy_consumption 'echo 3500 >energy'
+    expect_counts 2:estimated
     count nvml:::total_energy_consumption,nvml:::device_0:power 'echo 5 >energy'
     expect_counts 'None:not counted' 70000:exact
     count nvml:::device_0:total_energy_consumption,nvml:::device_0:power 'rm energy'
     expect_counts 'None:not counted' 70000:exact
     expect_json '"GPU is lost" in str(doc["notes"])'
+}
+
+a_gpu_is_read_in_a_handler_and_beside_a_fork_or_a_hung_driver() {
+    begin
+    use_stand_in
+    build_user
+    run timeout 300 ./user calls
+    for line in 'handler 0 250' 'parent 0 250' 'hung lost' 'back 0 300'; do expect_line "^$line$"; done
+    expect_line '^child '
+    expect_no_line 'added it'
+}
+
+regions_load_what_a_definition_or_a_metric_names() {
+    begin
+    use_stand_in
+    build_user
+    echo EVENT,BOARD,NOT_DERIVED,nvml:::device_0:total_energy_consumption >events
+    mkdir -p site/metrics
+    printf 'metric GPU\nfigure Joules | J | {nvml:::device_0:total_energy_consumption} / 1000\n' >site/metrics/gpu.txt
+    for settings in 'PAPI_USER_EVENTS_FILE=events PAPI_EVENTS=BOARD' 'TALLY_DATA_PATH=site PAPI_EVENTS=gpu' \
+        PAPI_EVENTS=./site/metrics/gpu.txt; do
+        rm -rf papi_hl_output*
+        echo 1000 >energy
+        # shellcheck disable=SC2086
+        run env $settings ./user regions +work 'echo 1777 >energy' -work
+        run tally report --json
+        expect_report '777 in [metric["total"] for metric in at["work"]["metrics"].values()]'
+    done
 }
 
 the_gpus_are_devices() {
@@ -123,12 +205,16 @@ energy_takes_what_the_node_offers() {
     run tally stat -o - --json -m energy sh -c "$work; echo 3000 >energy"
     expect_counts 5:exact 0.5:exact 6:exact
     expect_json '[f["name"] for f in doc["figures"]] == ["Package W", "DRAM W", "GPU W"]'
+    TALLY_FS_ROOT=$PWD/none run tally stat -o - -m energy true
+    expect_line 'GPUs only, since no meter of the CPUs can be read'
     need_no_sanitizer "the shell cannot load its library"
     run tally run -m energy bash -c 'echo 5000 >energy'
     run tally report --json
     expect_report 'figures("bash", "nvml:::total_energy_consumption [Joules]", "total")[0] == 6' '"GPU W" in at["bash"]["metrics"]'
 }
 
-run_checks infiniband_marks_what_saturates_wraps_or_goes sensors_are_gauges stolen_time_is_in_microseconds \
-    rapl_falls_back_on_powercap gpus_are_read_until_they_are_lost the_gpus_are_devices each_says_why_it_is_off \
-    energy_takes_what_the_node_offers
+run_checks infiniband_marks_what_saturates_wraps_or_goes a_counter_that_begins_anew_spoils_only_the_open_regions \
+    interfaces_may_differ_in_case_alone sensors_are_gauges stolen_time_is_in_microseconds rapl_falls_back_on_powercap \
+    rapl_sums_the_meters_of_the_power_pmu gpus_are_read_until_they_are_lost \
+    a_gpu_is_read_in_a_handler_and_beside_a_fork_or_a_hung_driver regions_load_what_a_definition_or_a_metric_names \
+    the_gpus_are_devices each_says_why_it_is_off energy_takes_what_the_node_offers
