@@ -1,5 +1,6 @@
 #include "regions/folder.h"
 
+#include "base/report_format.h"
 #include "base/text.h"
 #include "platform/clock.h"
 #include "platform/own_reads.h"
@@ -14,9 +15,6 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* A process with no rank takes a random number from here up to twice as much. */
-enum { FIRST_UNRANKED = 500000 };
 
 /* The ranks of a run with no id begin within this time of each other. */
 static const int64_t launch_ns = 60LL * NS_PER_SECOND;

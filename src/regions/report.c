@@ -1,6 +1,7 @@
 #include "regions/report.h"
 
 #include "base/racy.h"
+#include "base/report_format.h"
 #include "base/text.h"
 #include "events/figure.h"
 #include "platform/hardware.h"
@@ -20,9 +21,6 @@ static const char *const quality_names[] = {[TALLY_EXACT] = "exact",
                                             [TALLY_SCALED] = "scaled",
                                             [TALLY_ESTIMATED] = "estimated",
                                             [TALLY_NOT_COUNTED] = "not counted"};
-
-static const char *const kind_names[] = {"plain",    "process", "mpi",
-                                         "parallel", "barrier", "caveat"};
 
 /* How far CLOCK_REALTIME is ahead of the recorders' clock. */
 static int64_t clock_lead_ns;

@@ -1,4 +1,5 @@
 /* The names of parallel regions: each is called after the function that holds it. */
+#include "base/fortran_symbol.h"
 #include "build_config.h"
 #include "run.h"
 
@@ -78,13 +79,7 @@ static void demangle(char *name, const void *address)
         snprintf(name, NAME_SIZE, "%.*s", end && end > plain ? (int)(end - plain) : NAME_SIZE,
                  plain);
     free(plain);
-    /* gfortran's __module_MOD_procedure. */
-    char *mark = strncmp(name, "__", 2) == 0 ? strstr(name, "_MOD_") : NULL;
-    if (mark) {
-        memmove(mark + 2, mark + strlen("_MOD_"), strlen(mark + strlen("_MOD_")) + 1);
-        mark[0] = mark[1] = ':';
-        memmove(name, name + 2, strlen(name + 2) + 1);
-    }
+    fortran_demangle(name);
 }
 
 static bool is_taken(const char *work_name)

@@ -1,6 +1,7 @@
 #include "ranks.h"
 
 #include "base/compiler.h"
+#include "base/launchers.h"
 #include "utils/common/heap.h"
 
 #include <ctype.h>
@@ -21,22 +22,15 @@ static int number_in(const char *variable)
     return end != text && number >= 0 && number <= INT_MAX ? (int)number : -1;
 }
 
-/* The innermost launcher comes first, as in src/regions/job.c. */
 struct launched launched_as(void)
 {
-    static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                                               {"PALS_RANKID", "PMI_SIZE"},
-                                               {"ALPS_APP_PE", "PMI_SIZE"},
-                                               {"PMI_RANK", "PMI_SIZE"},
-                                               {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-                                               {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"}};
+    const struct launcher *one = launchers, *slurm = &launchers[LENGTH_OF(launchers) - 1];
 
-    for (int i = 0; i < LENGTH_OF(variables); i++)
-        if (number_in(variables[i][0]) >= 0)
-            return (struct launched){number_in(variables[i][0]), number_in(variables[i][1])};
-    struct launched step = {number_in("SLURM_PROCID"), number_in("SLURM_STEP_NUM_TASKS")};
+    while (one != slurm && number_in(one->rank) < 0)
+        one++;
+    struct launched own = {number_in(one->rank), number_in(one->size)};
     /* A batch script itself is process 0 of no step. */
-    return step.rank > 0 || step.size > 0 ? step : (struct launched){-1, -1};
+    return one != slurm || own.rank > 0 || own.size > 0 ? own : (struct launched){-1, -1};
 }
 
 bool is_one_of_several(void)

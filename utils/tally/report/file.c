@@ -9,8 +9,6 @@
 
 enum { KNOWN_FORMAT_VERSION = 2, MAX_THREAD = 1 << 20 };
 
-const char *const kind_names[] = {"plain", "process", "mpi", "parallel", "barrier", "caveat"};
-
 static bool is_instant(struct report_file *file, const char *type)
 {
     if (!type || strcmp(type, "delta") == 0)

@@ -2,6 +2,7 @@
 #ifndef TALLY_REPORT_FILE_H
 #define TALLY_REPORT_FILE_H
 
+#include "base/report_format.h"
 #include "document.h"
 #include "utils/tally/hash_table.h"
 #include "utils/tally/output/table.h"
@@ -9,11 +10,6 @@
 #include <tally.h>
 
 enum { NO_RANK = -1, NO_PARENT = -1, MAX_DEPTH = 4096, MAX_EVENTS = 1024, MAX_FIGURES = 256 };
-
-/* A process that no launcher ranked has a random number from here up. */
-enum { FIRST_UNRANKED = 500000 };
-
-extern const char *const kind_names[TALLY_REGION_CAVEAT + 1];
 
 struct reading {
     amount sum;

@@ -1,20 +1,11 @@
 /* A symbol as people would write it. */
 #include "elf_image.h"
 
+#include "base/fortran_symbol.h"
 #include "utils/common/heap.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* gfortran calls a module's procedure __MODULE_MOD_PROCEDURE. */
-static char *fortran_name(const char *name)
-{
-    const char *separator = strncmp(name, "__", 2) == 0 ? strstr(name + 2, "_MOD_") : NULL;
-
-    return separator ? formatted("%.*s::%s", (int)(separator - name - 2), name + 2,
-                                 separator + strlen("_MOD_"))
-                     : NULL;
-}
 
 /* Drops the templates' arguments. A hash of the symbol keeps the instances apart. */
 static char *shortened(const char *name, const char *symbol)
@@ -44,8 +35,7 @@ char *readable_name(const char *symbol)
     bool is_short;
     char *name = demangled(unversioned, &is_short);
 
-    name = name ? name : fortran_name(unversioned);
-    name = name ? name : formatted("%s", unversioned);
+    name = name ? name : fortran_demangle(formatted("%s", unversioned));
     if (is_short || strlen(name) > LONGEST_NAME) {
         char *whole = name;
         name = shortened(whole, unversioned);
