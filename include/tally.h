@@ -82,6 +82,8 @@ struct tally_event {
     double scale;           /* a count times this is in the unit */
     int location;           /* as in PAPI_event_info_t */
     int metric;             /* the position of the metric that brought it, or -1 */
+    int is_gauge;           /* its value is the latest reading, and no count */
+    const char *devices;    /* the GPUs or the like that it counts, between blanks; or "" */
 };
 
 struct tally_figure {

@@ -65,6 +65,9 @@ struct tally_native_event {
      * that can be counted is taken. Its component opens it through the host's open_sum. */
     const struct tally_sum *sums;
     void *terms; /* the library's */
+    /* Where a process may see only some of a machine's devices: the lasting names of those that it
+     * counts, between blanks. Reports tell by them which ranks read the same. */
+    const char *devices;
 };
 
 /* Who is counted besides a target's own thread. */
@@ -118,6 +121,7 @@ struct tally_counters {
     bool uses_pmu;       /* it competes with other groups for hardware counters */
     bool is_indivisible; /* its events share one counter, so they take their turn together */
     bool is_estimate;    /* it counts more or less than was asked for */
+    bool counts_guesses; /* it keeps no times, but adds 1 to `enabled` when it must guess a value */
     bool is_void;        /* it stands for an event on a CPU of another kind, and counts nothing */
 };
 
@@ -303,7 +307,7 @@ struct tally_host {
      * library then leaves it alone. keep_file and drop_file are for a group's open and close only.
      * reread_file reads the beginning as a string, or gives TALLY_COUNTERS_STALE if the file is
      * that of a process that is gone. With `notes_own_io`, it also tells what the library had read
-     * and written by then, from some earlier moment on; without, those are all 0.
+     * and written by then, from some earlier moment on; without, `own_io` is zeroed or may be NULL.
      */
     int (*keep_file)(const char *path, bool notes_own_io, struct tally_file **file);
     int (*reread_file)(struct tally_file *file, char *buffer, size_t size,

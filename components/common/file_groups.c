@@ -1,10 +1,12 @@
 /* Reads the events of file_events.h. A group is a file, or a line of a table: these fail apart. */
 #include "file_groups.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_MEMBERS = 16 };
 
@@ -16,7 +18,8 @@ struct file_group {
     _Atomic uint64_t totals[MOST_MEMBERS]; /* the last values, and what the wraps have added */
     _Atomic uint64_t line_sum;             /* of a device's numbers, in or outside the group */
     atomic_int identity;                   /* of that device at the first read, or 0 */
-    atomic_bool was_lost, is_doubtful, is_wide;
+    atomic_uint wraps;
+    atomic_bool was_lost, is_wide;
 };
 
 /* One look at the file. */
@@ -88,7 +91,12 @@ int file_source_check(const struct file_source *source)
 {
     struct look look = {&source, 1, .values = &(uint64_t){0}};
 
-    return judge(&look, look_at_file(&look));
+    int status = judge(&look, look_at_file(&look));
+    return status == PAPI_ESYS ? TALLY_FAILF(status, "%s %s", source->path,
+                                             access(source->path, R_OK) != 0 && errno == EACCES
+                                                 ? "may not be read by this user"
+                                                 : "gives no number: its device is gone or asleep")
+                               : status;
 }
 
 /* After the process's end, the last values stand. */
@@ -122,7 +130,7 @@ static uint64_t widened(struct file_group *group, bool may_wrap, uint64_t total,
     if (shown >= total)
         return shown;
     if (may_wrap && !group->is_wide && (shown >= low || low > UINT32_MAX / 2)) {
-        group->is_doubtful = true;
+        group->wraps += shown < low;
         return total + (uint32_t)(shown - low);
     }
     group->was_lost = true;
@@ -149,6 +157,7 @@ static int read_machine(struct tally_counters *counters, struct tally_reading *r
     struct file_group *group = (struct file_group *)counters;
     struct look look = {group->members, group->size, .values = reading->values};
     uint64_t totals[MOST_MEMBERS] = {0}, line_sum = group->line_sum;
+    bool is_saturated = false;
 
     /* These are taken first, so that the file is never older than they are. */
     for (int i = 0; i < look.size; i++)
@@ -163,13 +172,13 @@ static int read_machine(struct tally_counters *counters, struct tally_reading *r
     for (int i = 0; i < look.size; i++) {
         const struct file_event *model = &group->members[i]->model;
         uint64_t value = reading->values[i];
-        if (model->ceiling && value == model->ceiling)
-            group->is_doubtful = true;
+        is_saturated |= model->ceiling && value == model->ceiling;
         if (!model->is_gauge)
             group->totals[i] = value = widened(group, model->may_wrap, totals[i], value);
         reading->values[i] = value * (model->factor ? model->factor : 1);
     }
-    return group->was_lost ? fail_as_lost() : group->is_doubtful ? TALLY_COUNTERS_STALE : PAPI_OK;
+    reading->enabled = group->wraps;
+    return group->was_lost ? fail_as_lost() : is_saturated ? TALLY_COUNTERS_STALE : PAPI_OK;
 }
 
 static void recover(struct tally_counters *counters)
@@ -181,7 +190,6 @@ static void recover(struct tally_counters *counters)
     group->line_sum = 0;
     group->identity = 0;
     group->was_lost = false;
-    group->is_doubtful = false;
 }
 
 static int join(struct tally_counters *counters, const struct tally_request *request)
@@ -244,6 +252,7 @@ int file_events_open(const struct tally_request *request, const struct tally_tar
         return status;
     }
     group->base.ops = group->kept ? &of_process : &of_machine;
+    group->base.counts_guesses = source->model.may_wrap;
     group->members[group->size++] = source;
     *counters = &group->base;
     return PAPI_OK;

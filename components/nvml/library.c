@@ -1,10 +1,8 @@
 #include "library.h"
 
+#include "../common/waiting.h"
+
 #include <dlfcn.h>
-#include <errno.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,20 +40,17 @@ const struct query nvml_queries[] = {
 typedef void any_function(void);
 
 struct library {
-    any_function *queries[QUERY_COUNT], *capability, *explain;
+    any_function *start, *count_gpus, *handle_of, *name_of, *uuid_of, *capability, *explain;
+    any_function *queries[QUERY_COUNT];
     unsigned count;
-    struct {
-        void *handle;
-        int trouble; /* why it has no handle */
-        bool has_meter;
-        char name[GPU_NAME_SIZE];
-    } gpus[MOST_GPUS];
+    struct gpu gpus[MOST_GPUS];
     char failure[PAPI_2MAX_STR_LEN];
     pid_t process;
+    atomic_uint is_ready; /* a futex; until then, count and gpus are the starting thread's */
 };
 
 /* It is set once, and never unloaded. */
-static _Atomic(const struct library *) loaded;
+static _Atomic(struct library *) loaded;
 
 static int ask_one(const struct library *nvml, int gpu, int query, uint64_t *value);
 
@@ -75,66 +70,122 @@ static const char *explain(const struct library *nvml, int code)
 
 const char *nvml_explain(int code)
 {
-    return explain(loaded, code);
+    return code == NVML_TIMEOUT ? "the driver does not answer" : explain(loaded, code);
 }
 
 /* The functions with no _v2 fail if any one GPU cannot be reached. */
-static void find_gpus(struct library *nvml, void *library)
+static void find_functions(struct library *nvml, void *library)
 {
-    int (*start)(void) = (int (*)(void))find(library, "nvmlInit_v2");
-    int (*count)(unsigned *) = (int (*)(unsigned *))find(library, "nvmlDeviceGetCount_v2");
-    int (*handle_of)(unsigned, void **) =
-        (int (*)(unsigned, void **))find(library, "nvmlDeviceGetHandleByIndex_v2");
-    int (*name_of)(void *, char *, unsigned) =
-        (int (*)(void *, char *, unsigned))find(library, "nvmlDeviceGetName");
-
-    nvml->explain = find(library, "nvmlErrorString");
+    nvml->start = find(library, "nvmlInit_v2");
+    nvml->count_gpus = find(library, "nvmlDeviceGetCount_v2");
+    nvml->handle_of = find(library, "nvmlDeviceGetHandleByIndex_v2");
+    nvml->name_of = find(library, "nvmlDeviceGetName");
+    nvml->uuid_of = find(library, "nvmlDeviceGetUUID");
     nvml->capability = find(library, "nvmlDeviceGetCudaComputeCapability");
+    nvml->explain = find(library, "nvmlErrorString");
     for (int i = 0; i < QUERY_COUNT; i++)
         nvml->queries[i] = find(library, nvml_queries[i].function);
-    int code = start && count && handle_of && name_of ? start() : NVML_UNSUPPORTED;
-    if (code != NVML_OK || (code = count(&nvml->count)) != NVML_OK || !nvml->count) {
+}
+
+static bool ask_text(any_function *function, void *handle, char *text, unsigned size)
+{
+    return function && ((int (*)(void *, char *, unsigned))function)(handle, text, size) == NVML_OK;
+}
+
+static void describe_gpu(struct library *nvml, unsigned index)
+{
+    struct gpu *gpu = &nvml->gpus[index];
+
+    gpu->trouble = ((int (*)(unsigned, void **))nvml->handle_of)(index, &gpu->handle);
+    if (gpu->trouble || !ask_text(nvml->name_of, gpu->handle, gpu->name, sizeof gpu->name - 1))
+        snprintf(gpu->name, sizeof gpu->name, "unknown");
+    if (gpu->trouble)
+        return;
+    if (!ask_text(nvml->uuid_of, gpu->handle, gpu->uuid, sizeof gpu->uuid - 1))
+        *gpu->uuid = '\0';
+    if (nvml->capability && ((int (*)(void *, int *, int *))nvml->capability)(
+                                gpu->handle, &gpu->major, &gpu->minor) != NVML_OK)
+        gpu->major = 0;
+    gpu->has_meter = ask_one(nvml, (int)index, ENERGY_QUERY, &(uint64_t){0}) == NVML_OK;
+}
+
+static void *find_gpus(void *context)
+{
+    struct library *nvml = context;
+    int code = nvml->start && nvml->count_gpus && nvml->handle_of ? ((int (*)(void))nvml->start)()
+                                                                  : NVML_UNSUPPORTED;
+
+    if (code == NVML_OK)
+        code = ((int (*)(unsigned *))nvml->count_gpus)(&nvml->count);
+    nvml->count = code != NVML_OK ? 0 : nvml->count < MOST_GPUS ? nvml->count : MOST_GPUS;
+    if (!nvml->count)
         snprintf(nvml->failure, sizeof nvml->failure, "NVML finds no GPU%s%s", code ? ": " : "",
                  code ? explain(nvml, code) : "");
-        return;
-    }
-    nvml->count = nvml->count < MOST_GPUS ? nvml->count : MOST_GPUS;
-    for (unsigned i = 0; i < nvml->count; i++) {
-        nvml->gpus[i].trouble = handle_of(i, &nvml->gpus[i].handle);
-        if (nvml->gpus[i].trouble ||
-            name_of(nvml->gpus[i].handle, nvml->gpus[i].name, GPU_NAME_SIZE - 1) != NVML_OK)
-            snprintf(nvml->gpus[i].name, GPU_NAME_SIZE, "unknown");
-        nvml->gpus[i].has_meter = ask_one(nvml, (int)i, ENERGY_QUERY, &(uint64_t){0}) == NVML_OK;
-    }
+    for (unsigned i = 0; i < nvml->count; i++)
+        describe_gpu(nvml, i);
+    nvml->is_ready = true;
+    futex_wake(&nvml->is_ready);
+    return NULL;
+}
+
+static void give_up(struct library *nvml, const char *cause)
+{
+    snprintf(nvml->failure, sizeof nvml->failure, "%s", cause);
+    nvml->is_ready = true;
+    futex_wake(&nvml->is_ready);
+}
+
+/* Several GPUs that the driver must first wake take a few seconds each. */
+static bool wait_until_ready(struct library *nvml)
+{
+    enum { PATIENCE_SECONDS = 30 };
+    static atomic_bool is_late;
+    const int64_t deadline = monotonic_ns() + PATIENCE_SECONDS * ONE_SECOND_NS;
+
+    while (!nvml->is_ready && !is_late && nvml->process == getpid())
+        if (!futex_wait_until(&nvml->is_ready, false, deadline))
+            is_late = true;
+    return nvml->is_ready;
+}
+
+/* A driver may hang, so a thread makes its calls. The program must start all the same. */
+static void start_driver(struct library *nvml, bool is_there)
+{
+    pthread_t thread;
+
+    if (!is_there)
+        give_up(nvml, FILE_NAME " cannot be loaded; it comes with NVIDIA's driver");
+    else if (start_own_thread(&thread, find_gpus, nvml) != 0)
+        give_up(nvml, "no thread can be started to ask NVML");
+    else if (wait_until_ready(nvml))
+        pthread_join(thread, NULL);
+    else
+        pthread_detach(thread);
 }
 
 /*
- * Threads that meet here each load it, and NVML counts them. If one waited for another, it might do
- * so in a constructor, with the loader's lock. Any thread that NVML starts gets no signals.
+ * Threads that meet here each open the file. If one waited for another to do that, it might do so
+ * in a constructor, with the loader's lock.
  */
 void nvml_load(void)
 {
     const int saved_errno = errno;
-    struct library *nvml = loaded ? NULL : calloc(1, sizeof *nvml);
-    const struct library *none = NULL;
-    sigset_t all, mask;
+    struct library *nvml = loaded ? NULL : calloc(1, sizeof *nvml), *none = NULL;
+    void *library = nvml ? dlopen(FILE_NAME, RTLD_NOW | RTLD_LOCAL) : NULL;
 
-    errno = saved_errno;
-    if (!nvml)
-        return;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
-    void *library = dlopen(FILE_NAME, RTLD_NOW | RTLD_LOCAL);
     if (library)
-        find_gpus(nvml, library);
-    else
-        snprintf(nvml->failure, sizeof nvml->failure,
-                 FILE_NAME " cannot be loaded; it comes with NVIDIA's driver");
-    dlerror(); /* the program's next one must not give ours */
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    nvml->process = getpid();
-    if (!atomic_compare_exchange_strong(&loaded, &none, nvml))
+        find_functions(nvml, library);
+    if (nvml) {
+        dlerror(); /* the program's next one must not give ours */
+        nvml->process = getpid();
+    }
+    if (nvml && atomic_compare_exchange_strong(&loaded, &none, nvml)) {
+        start_driver(nvml, library);
+    } else {
         free(nvml);
+        if (loaded)
+            wait_until_ready(loaded);
+    }
     errno = saved_errno;
 }
 
@@ -145,6 +196,8 @@ int nvml_check(void)
     if (!nvml)
         return TALLY_FAIL(PAPI_ENOCNTR,
                           FILE_NAME " is not loaded until one of its events is named");
+    if (!nvml->is_ready)
+        return TALLY_FAIL(PAPI_ECLOST, "NVIDIA's driver does not answer");
     if (*nvml->failure)
         return TALLY_FAIL(PAPI_ENOCNTR, nvml->failure);
     return nvml->process == getpid()
@@ -160,21 +213,11 @@ int nvml_gpu_count(void)
     return (int)nvml->count;
 }
 
-const char *nvml_gpu_name(int gpu)
+const struct gpu *nvml_gpu(int index)
 {
     const struct library *nvml = loaded;
 
-    return nvml->gpus[gpu].name;
-}
-
-bool nvml_lacks_a_meter(void)
-{
-    const struct library *nvml = loaded;
-
-    for (unsigned i = 0; i < nvml->count; i++)
-        if (!nvml->gpus[i].has_meter && nvml->gpus[i].trouble != NVML_NO_PERMISSION)
-            return true;
-    return false;
+    return &nvml->gpus[index];
 }
 
 static int ask_one(const struct library *nvml, int gpu, int query, uint64_t *value)
@@ -195,31 +238,12 @@ static int ask_one(const struct library *nvml, int gpu, int query, uint64_t *val
     else
         code = ((int (*)(void *, void *))function)(
             handle, asked->form == WIDE_NUMBERS ? (void *)wide : narrow);
-    *value += asked->form == WIDE_NUMBERS ? wide[asked->which]
-                                          : narrow[asked->form == TWO_NUMBERS ? asked->which : 0];
+    *value = asked->form == WIDE_NUMBERS ? wide[asked->which]
+                                         : narrow[asked->form == TWO_NUMBERS ? asked->which : 0];
     return code;
 }
 
 int nvml_ask(int gpu, int query, uint64_t *value)
 {
-    const struct library *nvml = loaded;
-    int code = NVML_UNSUPPORTED;
-
-    *value = 0;
-    if (gpu != ALL_GPUS)
-        return ask_one(nvml, gpu, query, value);
-    for (int i = 0; i < nvml_gpu_count(); i++)
-        if (nvml->gpus[i].has_meter && (code = ask_one(nvml, i, query, value)) != NVML_OK)
-            break;
-    return code;
-}
-
-int nvml_ask_capability(int gpu, int *major, int *minor)
-{
-    const struct library *nvml = loaded;
-
-    return nvml->gpus[gpu].trouble ? nvml->gpus[gpu].trouble
-           : nvml->capability      ? ((int (*)(void *, int *, int *))nvml->capability)(
-                                    nvml->gpus[gpu].handle, major, minor)
-                              : NVML_UNSUPPORTED;
+    return ask_one(loaded, gpu, query, value);
 }

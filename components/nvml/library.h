@@ -5,8 +5,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { GPU_NAME_SIZE = 96, MOST_GPUS = 64, ALL_GPUS = -1 };
-enum { NVML_OK = 0, NVML_UNSUPPORTED = 3, NVML_NO_PERMISSION = 4, NVML_GPU_IS_LOST = 15 };
+enum { GPU_NAME_SIZE = 96, MOST_GPUS = 64, UUID_SIZE = 96 };
+enum {
+    NVML_OK = 0,
+    NVML_UNSUPPORTED = 3,
+    NVML_NO_PERMISSION = 4,
+    NVML_TIMEOUT = 10,
+    NVML_GPU_IS_LOST = 15
+};
 
 struct query {
     const char *name, *units, *description, *function;
@@ -14,7 +20,7 @@ struct query {
     int which; /* the argument that chooses, or the place among the results */
 };
 
-enum { ENERGY_QUERY = 0, QUERY_COUNT = 14 };
+enum { ENERGY_QUERY = 0, POWER_QUERY = 1, QUERY_COUNT = 14 };
 extern const struct query nvml_queries[QUERY_COUNT];
 
 void nvml_load(void);
@@ -22,15 +28,19 @@ void nvml_load(void);
 /* PAPI_OK once it is loaded in this process and has found a GPU. The rest need that. */
 int nvml_check(void);
 
+struct gpu {
+    void *handle;
+    int trouble; /* why it has no handle */
+    bool has_meter;
+    int major, minor;                          /* its compute capability, or 0 */
+    char name[GPU_NAME_SIZE], uuid[UUID_SIZE]; /* the latter may be empty */
+};
+
 int nvml_gpu_count(void);
-const char *nvml_gpu_name(int gpu);
+const struct gpu *nvml_gpu(int index);
 
-/* Whether the sum of the energy leaves out a GPU that this process may use. */
-bool nvml_lacks_a_meter(void);
-
-/* These return NVML's own codes. ALL_GPUS gives the sum over those with an energy meter. */
+/* Returns NVML's own code. It may never return, so call it through server.h. */
 int nvml_ask(int gpu, int query, uint64_t *value);
-int nvml_ask_capability(int gpu, int *major, int *minor);
 const char *nvml_explain(int code);
 
 #endif

@@ -10,16 +10,19 @@
 
 #define PREFIX "nvml:::"
 
+enum { ALL_GPUS = -1 };
+
 struct gpu_event {
     int gpu, query;
     char name[PAPI_2MAX_STR_LEN];
+    char uuids[];
 };
 
 struct gpu_group {
     struct tally_counters base;
     const struct gpu_event *event;
     bool is_served; /* not in a forked child, whose other events must still open */
-    _Atomic uint64_t last;
+    _Atomic uint64_t last[MOST_GPUS]; /* their energy */
     atomic_bool has_fallen;
 };
 
@@ -31,7 +34,7 @@ static void spell(struct gpu_event *event)
         snprintf(event->name, sizeof event->name, PREFIX "%s", query);
     else
         snprintf(event->name, sizeof event->name, PREFIX "%s:device_%d:%s",
-                 nvml_gpu_name(event->gpu), event->gpu, query);
+                 nvml_gpu(event->gpu)->name, event->gpu, query);
     for (char *at = event->name; (at = strpbrk(at, " ,;/"));)
         *at = '_';
 }
@@ -66,12 +69,61 @@ static bool is_same(const char *typed, const char *name)
 /* The GPU's name may be left out. */
 static bool is_called(const struct gpu_event *event, const char *typed)
 {
-    const char *device = event->gpu == ALL_GPUS
-                             ? NULL
-                             : event->name + strlen(PREFIX) + strlen(nvml_gpu_name(event->gpu)) + 1;
+    const char *device = event->gpu == ALL_GPUS ? NULL
+                                                : event->name + strlen(PREFIX) +
+                                                      strlen(nvml_gpu(event->gpu)->name) + 1;
 
     return is_same(typed, event->name) ||
            (device && is_same(tally_host->text_after(typed, PREFIX), device));
+}
+
+static bool is_read_for(const struct gpu_event *event, int gpu)
+{
+    return event->gpu == ALL_GPUS ? nvml_gpu(gpu)->has_meter : event->gpu == gpu;
+}
+
+/* A GPU that this process may not use is another job's. */
+static bool leaves_a_gpu_out(const struct gpu_event *event)
+{
+    for (int gpu = 0; event->gpu == ALL_GPUS && gpu < nvml_gpu_count(); gpu++)
+        if (!nvml_gpu(gpu)->has_meter && nvml_gpu(gpu)->trouble != NVML_NO_PERMISSION)
+            return true;
+    return false;
+}
+
+static int refuse(const char *typed)
+{
+    const char *number = strstr(typed, "device_");
+    const uint64_t gpu =
+        number ? tally_host->text_to_count(&(const char *){number + strlen("device_")}) : 0;
+    struct gpu_event example = {gpu < (uint64_t)nvml_gpu_count() ? (int)gpu : 0, POWER_QUERY, ""};
+
+    spell(&example);
+    return TALLY_FAILF(PAPI_ENOEVNT,
+                       "there is no event \"%s\"; the form is %s, where the GPU's name may be left "
+                       "out, and the last GPU is %d",
+                       typed, example.name, nvml_gpu_count() - 1);
+}
+
+/* Asks once for the event, and lists its GPUs. */
+static int try_event(struct gpu_event *event)
+{
+    int status = nvml_server_acquire(), code = NVML_UNSUPPORTED;
+    char *end = event->uuids;
+
+    if (status != PAPI_OK)
+        return status;
+    for (int gpu = 0; gpu < nvml_gpu_count(); gpu++) {
+        if (!is_read_for(event, gpu))
+            continue;
+        if ((code = nvml_server_ask(gpu, event->query, &(uint64_t){0})) != NVML_OK)
+            break;
+        end = stpcpy(stpcpy(end, end > event->uuids ? " " : ""), nvml_gpu(gpu)->uuid);
+    }
+    nvml_server_release(false);
+    return code == NVML_OK ? PAPI_OK
+                           : TALLY_FAILF(PAPI_ENOEVNT, "NVML does not give %s: %s", event->name,
+                                         nvml_explain(code));
 }
 
 static int resolve(struct tally_native_event *event)
@@ -80,52 +132,67 @@ static int resolve(struct tally_native_event *event)
 
     if (status != PAPI_OK)
         return status;
-    struct gpu_event *own = event->encoding = malloc(sizeof *own);
+    struct gpu_event *own = event->encoding =
+        calloc(1, sizeof *own + (size_t)nvml_gpu_count() * UUID_SIZE);
     if (!own)
         return TALLY_FAIL(PAPI_ENOMEM, "out of memory");
     *own = (struct gpu_event){ALL_GPUS, -1, ""};
     do {
         if (!next_event(own))
-            return TALLY_FAILF(PAPI_ENOEVNT,
-                               "there is no event \"%s\"; the form is " PREFIX
-                               "device_0:power, and the last GPU is %d",
-                               event->name, nvml_gpu_count() - 1);
+            return refuse(event->name);
     } while (!is_called(own, event->name));
-    int code = nvml_ask(own->gpu, own->query, &(uint64_t){0});
-    if (code != NVML_OK)
-        return TALLY_FAILF(PAPI_ENOEVNT, "NVML does not give %s: %s", own->name,
-                           nvml_explain(code));
+    if ((status = try_event(own)) != PAPI_OK)
+        return status;
     event->name = own->name;
-    event->description = nvml_queries[own->query].description;
+    event->description = leaves_a_gpu_out(own) ? "Energy used, without the GPUs that have no meter"
+                                               : nvml_queries[own->query].description;
     event->units = own->gpu == ALL_GPUS ? "1e-3 Joules" : nvml_queries[own->query].units;
     event->kind = own->query == ENERGY_QUERY ? 0 : TALLY_VALUE_IS_GAUGE;
     event->location = PAPI_LOCATION_UNCORE;
+    event->devices = *own->uuids ? own->uuids : NULL;
+    return PAPI_OK;
+}
+
+/* Each meter is watched by itself, since the others could hide its fall in a sum. */
+static int add_gpu(struct gpu_group *group, int gpu, uint64_t *sum)
+{
+    const uint64_t last = group->last[gpu];
+    uint64_t value = 0;
+    const int code = nvml_server_ask(gpu, group->event->query, &value);
+
+    if (code == NVML_TIMEOUT || code == NVML_GPU_IS_LOST)
+        return TALLY_FAIL(PAPI_ECLOST, "a GPU is lost, or does not answer");
+    if (code != NVML_OK)
+        return TALLY_FAIL(PAPI_ESYS, "NVML no longer gives one of a GPU's values");
+    group->last[gpu] = value;
+    if (group->event->query == ENERGY_QUERY && value < last)
+        group->has_fallen = true;
+    *sum += value;
     return PAPI_OK;
 }
 
 static int read_group(struct tally_counters *counters, struct tally_reading *reading)
 {
     struct gpu_group *group = (struct gpu_group *)counters;
-    const uint64_t last = group->last;
-    int status = group->is_served
-                     ? nvml_server_ask(group->event->gpu, group->event->query, reading->values)
-                     : nvml_check();
+    int status = group->is_served ? PAPI_OK : nvml_check();
 
-    if (status != PAPI_OK || group->event->query != ENERGY_QUERY)
-        return status;
-    group->last = reading->values[0];
-    if (reading->values[0] < last)
-        group->has_fallen = true;
-    return group->has_fallen
+    reading->values[0] = 0;
+    for (int gpu = 0; status == PAPI_OK && gpu < nvml_gpu_count(); gpu++)
+        if (is_read_for(group->event, gpu))
+            status = add_gpu(group, gpu, reading->values);
+    return status == PAPI_OK && group->has_fallen
                ? TALLY_FAIL(PAPI_ECLOST,
                             "a GPU's energy meter began anew; it has no value until the next start")
-               : PAPI_OK;
+               : status;
 }
 
 static void recover(struct tally_counters *counters)
 {
-    ((struct gpu_group *)counters)->last = 0;
-    ((struct gpu_group *)counters)->has_fallen = false;
+    struct gpu_group *group = (struct gpu_group *)counters;
+
+    for (int gpu = 0; gpu < nvml_gpu_count(); gpu++)
+        group->last[gpu] = 0;
+    group->has_fallen = false;
 }
 
 static void close_group(struct tally_counters *counters, bool in_forked_child)
@@ -153,27 +220,28 @@ static int open_group(const struct tally_request *request, const struct tally_ta
     }
     group->base.ops = &ops;
     group->event = request->event->encoding;
-    group->base.is_estimate = group->event->gpu == ALL_GPUS && nvml_lacks_a_meter();
+    group->base.is_estimate = leaves_a_gpu_out(group->event);
     *counters = &group->base;
     return PAPI_OK;
 }
 
 static int describe_device(int id, PAPI_dev_attr_e attribute, void *value)
 {
-    int major, minor, status = nvml_check();
+    int status = nvml_check();
 
     if (status != PAPI_OK || id < 0 || id >= nvml_gpu_count())
         return status != PAPI_OK ? status : TALLY_FAILF(PAPI_EINVAL, "there is no GPU %d", id);
     if (attribute == PAPI_DEV_ATTR__CUDA_CHAR_DEVICE_NAME) {
-        *(const char **)value = nvml_gpu_name(id);
+        *(const char **)value = nvml_gpu(id)->name;
         return PAPI_OK;
     }
     if ((attribute != PAPI_DEV_ATTR__CUDA_UINT_COMP_CAP_MAJOR &&
          attribute != PAPI_DEV_ATTR__CUDA_UINT_COMP_CAP_MINOR) ||
-        nvml_ask_capability(id, &major, &minor) != NVML_OK)
+        !nvml_gpu(id)->major)
         return TALLY_FAIL(PAPI_ENOSUPP, "NVML tells only a GPU's name and compute capability");
     *(unsigned *)value =
-        (unsigned)(attribute == PAPI_DEV_ATTR__CUDA_UINT_COMP_CAP_MAJOR ? major : minor);
+        (unsigned)(attribute == PAPI_DEV_ATTR__CUDA_UINT_COMP_CAP_MAJOR ? nvml_gpu(id)->major
+                                                                        : nvml_gpu(id)->minor);
     return PAPI_OK;
 }
 

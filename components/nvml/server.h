@@ -9,7 +9,7 @@
 int nvml_server_acquire(void);
 void nvml_server_release(bool in_forked_child);
 
-/* Returns a code of PAPI's. Safe in signal handlers. */
+/* Returns NVML's code, or NVML_TIMEOUT. Safe in signal handlers. */
 int nvml_server_ask(int gpu, int query, uint64_t *value);
 
 #endif

@@ -1,22 +1,15 @@
 #include "meters.h"
 
-#include <limits.h>
-#include <linux/futex.h>
-#include <pthread.h>
-#include <sched.h>
+#include "../common/waiting.h"
+
 #include <semaphore.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <tally_component.h>
-#include <time.h>
-#include <unistd.h>
 
 /* No package draws this much. A watt is a microjoule in a microsecond. */
 enum { MOST_WATTS = 2000, LOOKS_IN_A_TURN = 4 };
-enum { NS_PER_US = 1000, NS_PER_SECOND = 1000000000 };
+enum { NS_PER_US = 1000 };
 
 struct meter {
     struct meter *next;
@@ -33,22 +26,21 @@ struct meter {
 static _Atomic(struct meter *) meters;
 static int users;
 static pthread_t watcher;
-/* A futex. Before glibc 2.30, a semaphore times out only by the wall clock, which can be set back.
- */
 static atomic_uint wake_ups;
 static atomic_bool must_end;
 static sem_t has_begun;
 
-int64_t meter_clock(void)
+/* Whether the meter can have wrapped to fall so, with a second to spare. Or else it began anew. */
+static bool can_have_wrapped(const struct meter *meter, uint64_t last, uint64_t shown,
+                             int64_t elapsed_ns)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+    return (meter->modulus - last + shown) / MOST_WATTS <=
+           (uint64_t)(elapsed_ns + ONE_SECOND_NS) / NS_PER_US;
 }
 
 bool meter_read(struct meter *meter, uint64_t *microjoules)
 {
+    const int64_t earlier_ns = meter->seen_ns;
     char text[32];
 
     /* The total is taken first, so that the file is never older than it. */
@@ -59,11 +51,13 @@ bool meter_read(struct meter *meter, uint64_t *microjoules)
         uint64_t shown = tally_host->text_to_count(&end), last = total % meter->modulus;
         if (end == text || end[strspn(end, " \t\r\n")] || shown > meter->highest)
             return false;
+        if (shown < last && !can_have_wrapped(meter, last, shown, monotonic_ns() - earlier_ns))
+            meter->gap_ns = meter->seen_ns;
         *microjoules = total + (shown >= last ? shown - last : meter->modulus - last + shown);
         if (atomic_compare_exchange_strong(&meter->total, &total, *microjoules))
             break;
     }
-    int64_t now = meter_clock(), seen = meter->seen_ns;
+    int64_t now = monotonic_ns(), seen = meter->seen_ns;
     if (now - seen > meter->turn_ns)
         meter->gap_ns = seen;
     meter->seen_ns = now;
@@ -78,7 +72,7 @@ bool meter_had_gap(const struct meter *meter, int64_t since_ns)
 /* Returns how long the next look may wait. */
 static int64_t look_at_meters(void)
 {
-    int64_t wait_ns = 60LL * NS_PER_SECOND;
+    int64_t wait_ns = 60 * ONE_SECOND_NS;
     uint64_t microjoules;
 
     for (struct meter *meter = meters; meter; meter = meter->next) {
@@ -97,35 +91,25 @@ static void *watch(void *unused)
     tally_host->leave_descriptors();
     sem_post(&has_begun);
     /* The futex is read first, so that a wake-up during a look ends the wait at once. */
-    for (unsigned seen = wake_ups; !must_end; seen = wake_ups) {
-        int64_t wait_ns = look_at_meters();
-        /* This call takes two longs, even where time_t is wider. */
-        long span[2] = {(long)(wait_ns / NS_PER_SECOND), (long)(wait_ns % NS_PER_SECOND)};
-        syscall(SYS_futex, &wake_ups, FUTEX_WAIT_PRIVATE, seen, &span);
-    }
+    for (unsigned seen = wake_ups; !must_end; seen = wake_ups)
+        futex_wait_until(&wake_ups, seen, look_at_meters() + monotonic_ns());
     return NULL;
 }
 
 static void wake_watcher(void)
 {
     wake_ups++;
-    syscall(SYS_futex, &wake_ups, FUTEX_WAKE_PRIVATE, 1);
+    futex_wake(&wake_ups);
 }
 
-/* The thread takes none of the program's signals. */
 static int start_watcher(void)
 {
-    sigset_t all, mask;
-
     must_end = false;
     sem_init(&has_begun, 0, 0);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
-    int error = pthread_create(&watcher, NULL, watch, NULL);
+    int error = start_own_thread(&watcher, watch, NULL);
     /* Until then it may hold copies of the program's descriptors. */
     while (!error && sem_wait(&has_begun) != 0)
         continue;
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return error ? TALLY_FAILF(PAPI_ESYS, "no thread can be started to watch the energy meters: %s",
                                strerror(error))
                  : PAPI_OK;
@@ -142,7 +126,7 @@ static uint64_t modulus_of(uint64_t highest)
 static struct meter *find_or_make(const char *path, uint64_t highest)
 {
     /* A meter that claims to turn faster than this is not believed. */
-    const int64_t shortest_turn_ns = NS_PER_SECOND;
+    const int64_t shortest_turn_ns = ONE_SECOND_NS;
     struct meter *meter = meters;
 
     while (meter && (strcmp(meter->path, path) != 0 || meter->highest != highest))

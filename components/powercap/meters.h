@@ -17,10 +17,7 @@ void meter_release(struct meter *meter, bool in_forked_child);
 /* Safe in signal handlers. */
 bool meter_read(struct meter *meter, uint64_t *microjoules);
 
-/* Nanoseconds of CLOCK_MONOTONIC. */
-int64_t meter_clock(void);
-
-/* Whether, after that time, it went unread for what may be a whole turn. */
+/* Whether, after that time of monotonic_ns, it began anew or went unread for a whole turn. */
 bool meter_had_gap(const struct meter *meter, int64_t since_ns);
 
 #endif

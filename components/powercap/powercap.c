@@ -1,4 +1,5 @@
 /* The energy of each RAPL zone in /sys/class/powercap. It only reads. A group is one zone. */
+#include "../common/waiting.h"
 #include "meters.h"
 
 #include <dirent.h>
@@ -159,14 +160,14 @@ static int read_zone(struct tally_counters *counters, struct tally_reading *read
         return TALLY_FAIL(PAPI_ESYS, "a powercap zone's energy_uj can no longer be read");
     if (meter_had_gap(group->meter, group->started_ns))
         return TALLY_FAIL(PAPI_ECLOST,
-                          "an energy meter went unread for so long that it may have wrapped "
-                          "unseen; it has no value until the next start");
+                          "an energy meter began anew, or went unread for so long that it may have "
+                          "wrapped unseen; it has no value until the next start");
     return PAPI_OK;
 }
 
 static void recover(struct tally_counters *counters)
 {
-    ((struct zone_group *)counters)->started_ns = meter_clock();
+    ((struct zone_group *)counters)->started_ns = monotonic_ns();
 }
 
 static void close_zone(struct tally_counters *counters, bool in_forked_child)

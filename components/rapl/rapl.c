@@ -185,9 +185,10 @@ static int probe(void)
         has_zone |= *meters.names[POWERCAP_WAY] != '\0';
     }
     if (!has_pmu && !has_zone)
-        return TALLY_FAIL(PAPI_ENOCNTR,
-                          "the kernel has no power PMU and no RAPL zone; VMs have none, and other "
-                          "machines need the module rapl or intel_rapl_msr");
+        return TALLY_FAIL(
+            PAPI_ENOCNTR,
+            "there is no power PMU with energy events, and no RAPL zone; VMs have none, and other "
+            "machines need the module rapl or intel_rapl_msr");
     if (has_pmu && may_count_cpus())
         return PAPI_OK;
     int status = folder_visit(ZONES, check_zone, &is_readable);

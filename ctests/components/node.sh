@@ -62,8 +62,15 @@ a_counter_that_begins_anew_spoils_only_the_open_regions() {
         [[10, 'exact'], [None, 'not counted'], [None, 'not counted'], [900, 'exact'], [7, 'exact']])" \
         "figures('after', '$downs', 'total quality') == [5, 'estimated']" \
         "sum('each host once: $packets, $downs.' in note for note in doc['notes']) == 1"
+    put $port/../hw_counters out_of_buffer=4294967290
+    wrap() { echo "echo $1 >$port/../hw_counters/out_of_buffer"; }
+    PAPI_EVENTS=infiniband:::mlx5_0_1:out_of_buffer PAPI_OUTPUT_DIRECTORY=wrapped run ./user regions \
+        +wrap "$(wrap 4)" -wrap +quiet -quiet +more "$(wrap 9)" -more
+    run tally report --json wrapped
+    expect_report "([figures(path, 'infiniband:::mlx5_0_1:out_of_buffer', 'total quality') for path in ('wrap', 'quiet', 'more')] ==
+        [[10, 'estimated'], [0, 'exact'], [5, 'exact']])"
     PAPI_EVENTS=$packets run ./user regions +gone "rm $port/port_rcv_packets" -gone
-    expect_error 'had no value in any region: it could not be read'
+    expect_error 'had no value in any region: it could not be read.*its device is gone'
 }
 
 interfaces_may_differ_in_case_alone() {
@@ -81,8 +88,16 @@ sensors_are_gauges() {
     count coretemp:::hwmon3:temp2_input,coretemp:::hwmon3:in0_input,coretemp:::hwmon4:fan1_input,coretemp:::hwmon3:temp2_max \
         'echo -2500 >root/sys/class/hwmon/hwmon3/temp2_input'
     expect_counts -2500:exact 1200:exact 900:exact None:unavailable
+    expect_json 'all(event["instant"] for event in doc["events"][:3])'
     run papi_native_avail -e coretemp:::hwmon3:temp2_input
     expect_line 'Temperature: Core 0'
+    count coretemp::hwmon3:temp2_input,coretemp:::hwmon3:in0_input :
+    expect_json '"begin with coretemp:::" in doc["events"][0]["reason"]'
+    build_user
+    printf 'metric HEAT\nfigure Volts | V | {coretemp:::hwmon3:in0_input} / 1000\n' >heat.txt
+    PAPI_EVENTS=./heat.txt run ./user regions +a -a 'echo 1800 >root/sys/class/hwmon/hwmon3/in0_input' +a -a
+    run tally report --json
+    expect_report 'figures("a", "Volts", "total") == [1.5]'
 }
 
 stolen_time_is_in_microseconds() {
@@ -144,6 +159,11 @@ gpus_are_read_until_they_are_lost() {
     expect_counts 140000:exact
     PAPI_CSV_EVENT_FILE=/dev/fd/7 count PAPI_L1_DCM : 7< <(echo PRESET,PAPI_L1_DCM,NOT_DERIVED,nvml:::device_0:power)
     expect_counts 70000:exact
+    echo 2000 >energy2
+    count nvml:::total_energy_consumption,nvml:::device_1:total_energy_consumption 'echo 900 >energy; echo 9000 >energy2'
+    expect_counts 'None:not counted' 7000:exact
+    rm energy2
+    echo 1500 >energy
     NO_METER=1 count nvml:::total_energy_consumption 'echo 3500 >energy'
     expect_counts 2:estimated
     count nvml:::total_energy_consumption,nvml:::device_0:power 'echo 5 >energy'
@@ -157,7 +177,14 @@ a_gpu_is_read_in_a_handler_and_beside_a_fork_or_a_hung_driver() {
     begin
     use_stand_in
     build_user
+    # One that hangs from the start takes longer to give up on, so that runs meanwhile.
+    mkdir hung
+    touch hung/hang
+    (cd hung && timeout 300 tally stat -o out -e nvml:::device_0:power,task-clock touch started) &
     run timeout 300 ./user calls
+    wait
+    expect test -e hung/started
+    expect grep -q 'driver does not answer' hung/out
     for line in 'handler 0 250' 'parent 0 250' 'hung lost' 'back 0 300'; do expect_line "^$line$"; done
     expect_line '^child '
     expect_no_line 'added it'
@@ -178,6 +205,39 @@ regions_load_what_a_definition_or_a_metric_names() {
         run env $settings ./user regions +work 'echo 1777 >energy' -work
         run tally report --json
         expect_report '777 in [metric["total"] for metric in at["work"]["metrics"].values()]'
+    done
+}
+
+# two_ranks GPU GPU COMMAND...: each rank sees that GPU, or for "" both. The meters move while both count.
+two_ranks() {
+    local rank gpus=("$1" "$2")
+    rm -rf {begun,go}.? counts.* papi_hl_output*
+    mkfifo {begun,go}.{0,1}
+    echo 1000 >energy
+    put_zones
+    for rank in 0 1; do
+        env ${gpus[rank]:+ONLY_GPU=${gpus[rank]}} OMPI_COMM_WORLD_RANK=$rank OMPI_COMM_WORLD_SIZE=2 PMIX_NAMESPACE=job "${@:3}" \
+            bash -c "echo >begun.$rank; read -t 300 <>go.$rank" &
+    done
+    for rank in 0 1; do read -r -t 300 <>"begun.$rank" || fail "rank $rank did not begin"; done
+    sh -c "$work; echo 11000 >new; mv new energy; echo >go.0; echo >go.1"
+    wait
+}
+
+# The packages use 5 J, and the GPUs 10 J and 20 J.
+each_meter_of_a_host_counts_once() {
+    begin
+    use_stand_in
+    need_no_sanitizer "the shell cannot load its library"
+    for gpus in 0,1 ','; do
+        two_ranks "${gpus%,*}" "${gpus#*,}" tally stat --json -o counts.json -m energy -e nvml:::device_0:power
+        run tally report --json counts.*.json
+        expect_json '{row["name"]: row["total"] for row in doc["rows"] if ":::" in row["name"]} == {"nvml:::device_0:power": None,
+            "rapl:::PACKAGE_ENERGY": 5, "rapl:::DRAM_ENERGY": 0.5, "nvml:::total_energy_consumption": 30}'
+        two_ranks "${gpus%,*}" "${gpus#*,}" tally run -m energy
+        run tally report --json
+        expect_report '([at["bash"]["metrics"][f"{name} [Joules]"]["total"]
+            for name in ("rapl:::PACKAGE_ENERGY", "nvml:::total_energy_consumption")] == [5, 30])'
     done
 }
 
@@ -217,4 +277,4 @@ run_checks infiniband_marks_what_saturates_wraps_or_goes a_counter_that_begins_a
     interfaces_may_differ_in_case_alone sensors_are_gauges stolen_time_is_in_microseconds rapl_falls_back_on_powercap \
     rapl_sums_the_meters_of_the_power_pmu gpus_are_read_until_they_are_lost \
     a_gpu_is_read_in_a_handler_and_beside_a_fork_or_a_hung_driver regions_load_what_a_definition_or_a_metric_names \
-    the_gpus_are_devices each_says_why_it_is_off energy_takes_what_the_node_offers
+    each_meter_of_a_host_counts_once the_gpus_are_devices each_says_why_it_is_off energy_takes_what_the_node_offers

@@ -123,6 +123,14 @@ int definition_location(const struct definition *definition)
     return widest;
 }
 
+const char *definition_devices(const struct definition *definition)
+{
+    for (int i = 0; i < definition->term_count; i++)
+        if (definition->terms[i]->event.devices)
+            return definition->terms[i]->event.devices;
+    return "";
+}
+
 const char *definition_units(const struct definition *definition)
 {
     const char *first = definition->terms[0]->event.units;

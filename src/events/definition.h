@@ -61,6 +61,9 @@ struct core_type_rule definition_core_type_rule(const struct definition *definit
 /* A PAPI_LOCATION: that of the term that counts most widely. */
 int definition_location(const struct definition *definition);
 
+/* Those of its first term that names any, or "". */
+const char *definition_devices(const struct definition *definition);
+
 /* The terms' units, if they agree and the arithmetic keeps them; otherwise "". */
 const char *definition_units(const struct definition *definition);
 

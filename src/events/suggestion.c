@@ -73,11 +73,26 @@ static bool is_same_spelling(const char *listed, const char *typed)
     return !*typed;
 }
 
+/* Two colons follow a PMU's name. NULL unless they follow that of a component which needs three. */
+static const char *component_with_too_few_colons(const char *name)
+{
+    for (int i = 0; i < component_count() && !strstr(name, ":::"); i++) {
+        const char *rest = text_after(name, component_at(i)->name);
+        if (rest && *rest == ':' && !component_at(i)->backend_rank && !component_at(i)->claims)
+            return component_at(i)->name;
+    }
+    return NULL;
+}
+
 int suggest_event(int status, const char *name)
 {
     struct search search = {.best = ""};
     char cause[CAUSE_SIZE];
 
+    const char *component = status != PAPI_OK ? component_with_too_few_colons(name) : NULL;
+    if (component)
+        return FAILF(status, "%s; the events of the component %s begin with %s:::", error_noted(),
+                     component, component);
     /* A misspelt mask after a dot passes for a bad qualifier. */
     if (status != PAPI_ENOEVNT &&
         !(status == PAPI_EATTR && strchr(name, '.') && !strpbrk(name, ":/")))

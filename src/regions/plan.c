@@ -82,6 +82,24 @@ void plan_widen_scope(int granularity)
             plan.events[i].location = location;
 }
 
+static BULKY char first_failure[CAUSE_SIZE];
+static atomic_bool has_failure;
+
+void plan_note_failure(void)
+{
+    static atomic_flag is_taken = ATOMIC_FLAG_INIT;
+
+    if (atomic_flag_test_and_set(&is_taken))
+        return;
+    TEXT_COPY(first_failure, error_noted());
+    has_failure = true;
+}
+
+const char *plan_first_failure(void)
+{
+    return has_failure ? first_failure : "";
+}
+
 static int is_planned(void *unused, int selected)
 {
     (void)unused;

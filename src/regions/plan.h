@@ -56,6 +56,10 @@ void plan_load_components(void);
 /* Needs the library's lock. After an error the plan is still usable, with fewer events. */
 int plan_make(void);
 
+/* Keeps the noted cause of the first reading that fails. It is safe in signal handlers. */
+void plan_note_failure(void);
+const char *plan_first_failure(void); /* or "" */
+
 /* A thread's set has that granularity, so the CPU's events are not that thread's alone. */
 void plan_widen_scope(int granularity);
 

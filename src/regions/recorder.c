@@ -117,6 +117,7 @@ static void recover_lost_groups(struct recorder *recorder, const struct path *pa
 {
     struct eventset *set = recorder->set;
 
+    plan_note_failure();
     for (const struct source *source = set->plan.sources; source != set->plan.sources_end;
          source++) {
         struct record *record = record_of(recorder_snapshot(recorder, path), source);
@@ -181,6 +182,8 @@ static int64_t read_counters(struct recorder *recorder, const struct path *path,
     int status = snapshot_take(set, TO_END_AN_INTERVAL, now);
     int64_t now_ns = recorder_now(recorder, true);
 
+    if (status != PAPI_OK)
+        plan_note_failure();
     measure_entry(recorder, path, set, now, now_ns, raw_counts);
     for (int i = 0; i < plan.event_count; i++) {
         const struct raw_count *raw = &raw_counts[i];

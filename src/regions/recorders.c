@@ -200,9 +200,9 @@ static void name_missing_events(const struct recorder *recorders)
             notice_write((const char *[]){
                 "tally: ", plan.events[i].name, " had no value in any region: ",
                 LOAD_RELAXED(plan.events[i].was_unreadable)
-                    ? "it could not be read, or its counter began anew in each entry"
+                    ? "it could not be read. The first failure was: "
                     : "no library published it",
-                NULL});
+                LOAD_RELAXED(plan.events[i].was_unreadable) ? plan_first_failure() : NULL, NULL});
 }
 
 void tally_regions_finish(void)

@@ -300,6 +300,10 @@ static void print_definition(struct printer *printer, int index, enum tally_qual
     if (event->location != PAPI_LOCATION_CORE)
         print_text(printer, ", \"scope\": ",
                    event->location == TALLY_LOCATION_PROCESS ? "process" : "machine");
+    if (*plan.selection->events[event->selected]->devices)
+        print_text(printer, ", \"devices\": ", plan.selection->events[event->selected]->devices);
+    if (LOAD_RELAXED(event->kind) & TALLY_VALUE_IS_GAUGE)
+        print_text(printer, ", \"kind\": ", "gauge");
     if (planned_kind(index) & TALLY_VALUE_IS_REAL)
         print_text(printer, ", \"data_type\": ", "double");
     print(printer, "}");

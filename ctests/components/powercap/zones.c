@@ -55,20 +55,35 @@ TEST(zones_are_listed_with_their_names_and_units)
 
 TEST(energy_is_right_across_many_wraps)
 {
-    const long long step = highest / 3 * 2;
-    long long values[2], total = 0;
+    long long values[2];
 
     use_zones(highest);
     int set = new_set(EVENTS(PACKAGE, MEMORY));
     CHECK_OK(PAPI_start(set));
     for (int round = 1; round <= 10; round++) {
-        total += step;
+        /* Just below the top, and then just past it. */
+        const long long total = (round + 1) / 2 * whole_turn + (round % 2 ? -2000 : 77) * round;
         show_energy("0", (1000 + total) % whole_turn);
         show_energy("0:0", 1000 + round);
         CHECK_OK(PAPI_read(set, values));
         CHECK_EQ(values[0], total);
         CHECK_EQ(values[1], round);
     }
+}
+
+TEST(a_fall_that_no_power_explains_is_no_wrap)
+{
+    long long value;
+
+    use_zones(highest);
+    int set = new_set(EVENTS(PACKAGE));
+    CHECK_OK(PAPI_start(set));
+    show_energy("0", 5);
+    CHECK_ERROR(PAPI_stop(set, &value), PAPI_ECLOST);
+    CHECK_CONTAINS(tally_last_error(), "began anew");
+    CHECK_OK(PAPI_start(set));
+    show_energy("0", 12);
+    CHECK_EQ(read_first(set), 7);
 }
 
 /* How many descriptors the process's other threads have, beside a meter's. */

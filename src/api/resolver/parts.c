@@ -96,6 +96,7 @@ static struct selected_event *append_event(struct selection *selection, const ch
                                          .name = keep(selection, name),
                                          .symbol = "",
                                          .unit = "",
+                                         .devices = "",
                                          .scale = 1,
                                          .metric = metric};
     event->lookup = lookup == name ? event->public.name : keep(selection, lookup);
@@ -115,10 +116,14 @@ static void describe_event(struct selection *selection, struct tally_event *even
     if (native) {
         units = native->event.units;
         event->location = native->event.location;
+        event->is_gauge = (native_kind(native) & TALLY_VALUE_IS_GAUGE) != 0;
+        event->devices = keep(selection, native->event.devices ? native->event.devices : "");
     } else if (user_event_of(event->code) &&
                event_find_countable(event->code, &definition) == PAPI_OK) {
         units = definition_units(&definition);
         event->location = definition_location(&definition);
+        event->is_gauge = (definition_kind(&definition) & TALLY_VALUE_IS_GAUGE) != 0;
+        event->devices = keep(selection, definition_devices(&definition));
     }
     if (units) {
         units_split(units, &event->scale, &units);

@@ -58,6 +58,8 @@ static struct span subtract_records(const struct group *group, const struct sour
                                  record_state(now) == RECORD_NOT_YET ? NOT_THERE_YET : UNREADABLE};
     if (record_state(now) == RECORD_STALE)
         return has_moved ? (struct span){.at_best = TALLY_ESTIMATED} : (struct span){.lost = 1};
+    if (group->counters->counts_guesses)
+        return (struct span){.at_best = now->lost == since->lost ? TALLY_EXACT : TALLY_ESTIMATED};
     struct span span = {.running =
                             advance(record_running(now, source), record_running(since, source)),
                         .lost = advance(now->lost, since->lost)};
@@ -390,6 +392,9 @@ int measure_judge(const struct eventset *set, const struct result *results)
         else if (set->options.multiplexes && !is_counted)
             notice_once(&warned_of_zero, "a multiplexed event had no turn yet and reads 0; measure "
                                          "for longer, or ask tally_read which");
+        else if (!is_counted && definition_location(&set->entries[i].definition))
+            return FAIL(PAPI_ECLOST, "an event's counter stands at its highest value, or never had "
+                                     "a turn; tally_read says which");
         else if (!is_counted)
             return FAIL(PAPI_ECLOST, "an event never got a counter, since other programs or sets "
                                      "hold them; tally_read says which");

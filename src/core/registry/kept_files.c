@@ -59,6 +59,8 @@ int kept_file_read(struct tally_file *file, char *buffer, size_t size,
         return length == -ESRCH ? TALLY_COUNTERS_STALE
                                 : FAIL(PAPI_ESYS, "an event's file can no longer be read");
     buffer[length] = '\0';
+    if (!own_io)
+        return PAPI_OK;
     own = file->notes_own_io ? own : (struct read_totals){0};
     own_io[TALLY_OWN_NOTHING] = 0;
     own_io[TALLY_OWN_READ_CALLS] = own.calls;

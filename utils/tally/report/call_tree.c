@@ -152,6 +152,9 @@ void tree_finish(struct call_tree *tree)
             struct summary *summary = &region->summaries[i];
             if (tree->metrics[i].mixed_figure)
                 share_out_hosts(tree, region, i);
+            if (summary->details && (tree->metrics[i].meters.are_mixed ||
+                                     meter_sums_fall_short(&summary->details->by_meter)))
+                summary->quality = worse(summary->quality, ESTIMATED);
             if (!summary->rank_count)
                 summary->quality = NOT_COUNTED;
             else if (summary->rank_count < region->summaries[CALLS].rank_count)
@@ -174,7 +177,7 @@ void tree_free(struct call_tree *tree)
         for (int metric = 0; metric < region->summary_count; metric++) {
             struct summary_details *details = region->summaries[metric].details;
             free(details ? details->group_max : NULL);
-            free(details ? details->host_max : NULL);
+            free(details ? details->by_meter.each : NULL);
             free(details);
         }
         free(region->summaries);
@@ -185,8 +188,10 @@ void tree_free(struct call_tree *tree)
     hash_free(&tree->hosts);
     hash_free(&tree->names);
     hash_free(&tree->run.identities);
-    for (size_t i = 0; i < tree->metric_count; i++)
+    for (size_t i = 0; i < tree->metric_count; i++) {
         free(tree->metrics[i].operands);
+        meters_free(&tree->metrics[i].meters);
+    }
     free(tree->metrics);
     free(tree->metric_order);
     json_decref(tree->roofs);
@@ -206,7 +211,7 @@ struct statistics statistics_of(const struct call_tree *tree, const struct regio
     amount mean = of->sum / (amount)of->rank_count;
     return (struct statistics){
         .total = kind >= KIND_INSTANT ? of->details->numerator / of->details->denominator
-                 : tree->metrics[metric].scope == WHOLE_MACHINE ? of->details->numerator
+                 : tree->metrics[metric].scope == WHOLE_MACHINE ? of->details->by_meter.total
                                                                 : of->sum,
         .min = of->min,
         .mean = mean,

@@ -4,6 +4,7 @@
 #define TALLY_REPORT_CALL_TREE_H
 
 #include "file.h"
+#include "utils/tally/meters.h"
 
 #include <jansson.h>
 
@@ -21,6 +22,8 @@ struct metric {
     enum metric_kind kind;
     enum scope scope;
     bool is_real, is_time, is_scaled;
+    struct meters meters; /* of a machine-wide event */
+    size_t meter;         /* that of the rank that is being added */
     bool has_values, is_ever_inexact;
     /* Only for a figure that has events both of the ranks and of their hosts. */
     const struct tally_figure *mixed_figure;
@@ -31,8 +34,7 @@ struct metric {
 struct summary_details {
     amount numerator, denominator; /* of a ratio over all ranks */
     amount *group_max;             /* NaN where no rank has a value */
-    amount *host_max;              /* of a machine-wide event, by the host's number */
-    size_t host_count;
+    struct meter_sums by_meter;    /* of a machine-wide event */
 };
 
 struct summary {
@@ -192,13 +194,8 @@ void tree_add_rank(struct call_tree *tree, const struct rank *rank, size_t group
 /* From a region's list of records, the time of its slowest thread, and that of them all. */
 struct occupancy occupancy_of(const struct record *records, amount slowest_ns, amount total_ns);
 
-/* What one thread read of a counter that others read too. */
-struct sighting {
-    double begin_ns, end_ns;
-    amount value, ns;
-};
-
-/* The sum of those that have the most, of all choices in which no two overlap. Reorders them. */
+/* The sum of the threads' that have the most, of all choices in which no two overlap. Reorders
+ * them. */
 struct sighting best_sightings(struct sighting *sightings, size_t count);
 
 #endif

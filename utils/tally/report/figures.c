@@ -12,11 +12,11 @@ struct event_names {
     size_t count;
 };
 
-/* An instant event is a gauge, from which no figure is computed. */
+/* A count that is shown as instant is the total so far, of which no figure means anything. */
 static void name_event(struct report_file *file, struct event_names *names, const char *name,
                        size_t event)
 {
-    if (file->events[event].is_instant)
+    if (file->events[event].is_instant && !file->events[event].is_gauge)
         return;
     file->selected_events =
         room_for_next(file->selected_events, names->count, sizeof *file->selected_events);

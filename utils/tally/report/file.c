@@ -32,7 +32,8 @@ static void read_events(struct report_file *file, const struct node *definitions
         return;
     file->events = allocate(node_count(definitions) + 1, sizeof *file->events);
     FOR_EACH_NODE(definition, definitions) {
-        const char *unit = node_text_at(definition, "unit");
+        const char *unit = node_text_at(definition, "unit"),
+                   *devices = node_text_at(definition, "devices");
         file->events[file->event_count++] = (struct file_event){
             .name = keep_text(file, definition->key),
             .is_instant = is_instant(file, node_text_at(definition, "type")),
@@ -41,6 +42,8 @@ static void read_events(struct report_file *file, const struct node *definitions
             .scope = says(definition, "scope", "machine")   ? WHOLE_MACHINE
                      : says(definition, "scope", "process") ? WHOLE_PROCESS
                                                             : OWN_THREAD,
+            .is_gauge = says(definition, "kind", "gauge"),
+            .devices = devices ? keep_text(file, devices) : NULL,
             .unit = unit && *unit ? keep_text(file, unit) : NULL,
             .scale = node_at(definition, "scale") ? amount_at(file, definition, "scale") : 1};
     }

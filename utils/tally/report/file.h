@@ -61,12 +61,14 @@ enum scope { OWN_THREAD, WHOLE_PROCESS, WHOLE_MACHINE };
 struct file_event {
     const char *name;
     bool is_instant, is_real;
+    bool is_gauge; /* it is instant by nature, and no count that the user asked for so */
     bool is_bytes; /* it is no event, but what the calls of MPI moved */
     enum quality quality;
     enum scope scope;
-    const char *unit; /* NULL for a plain count */
-    amount scale;     /* the readings have it applied */
-    size_t metric;    /* the tree's */
+    const char *devices; /* NULL unless ranks may see different ones */
+    const char *unit;    /* NULL for a plain count */
+    amount scale;        /* the readings have it applied */
+    size_t metric;       /* the tree's */
 };
 
 /* Long lists of numbers, which are read from the file only when one is wanted. */

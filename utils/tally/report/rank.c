@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct host {
-    const char *name;
-    size_t number;
-};
-
 /* A metric's value in one region of the rank. */
 struct rank_value {
     amount value, counted_calls;
@@ -31,7 +26,7 @@ struct rank_figure {
 struct adder {
     struct call_tree *tree;
     long rank;
-    size_t group, host;
+    size_t group;
     struct rank_figure *figures;
     size_t figure_count;
     struct region *regions; /* those that the rank entered */
@@ -49,8 +44,9 @@ static void remark(struct call_tree *tree, const char *subject, const char *text
 }
 
 /* A file that spells one event in two ways must not count it twice. */
-static void find_metric(struct call_tree *tree, struct file_event *events, size_t index)
+static void find_metric(struct call_tree *tree, const struct report_file *file, size_t index)
 {
+    struct file_event *events = file->events;
     struct file_event *event = &events[index];
     enum metric_kind kind = event->is_instant ? KIND_INSTANT : KIND_EVENT;
 
@@ -61,10 +57,13 @@ static void find_metric(struct call_tree *tree, struct file_event *events, size_
             event->metric = metric_named(tree, name, kind, event->unit);
             free(name);
         }
-    tree->metrics[event->metric].is_real |= event->is_real;
-    tree->metrics[event->metric].is_scaled |= event->scale != 1;
+    struct metric *metric = &tree->metrics[event->metric];
+    metric->is_real |= event->is_real;
+    metric->is_scaled |= event->scale != 1;
     if (event->scope != OWN_THREAD && kind == KIND_EVENT)
-        tree->metrics[event->metric].scope = event->scope;
+        metric->scope = event->scope;
+    if (metric->scope == WHOLE_MACHINE)
+        metric->meter = meter_number(&metric->meters, file->host, event->devices);
 }
 
 /* One note names all the events that are shared so. */
@@ -82,17 +81,6 @@ static void remark_on_scope(struct call_tree *tree, const struct report_file *fi
         }
     remark(tree, text, names);
     free(names);
-}
-
-static size_t host_number(struct call_tree *tree, const char *name)
-{
-    const char *key = hash_text(&tree->names, name);
-    size_t known = tree->hosts.count;
-    struct host *host = hash_get(&tree->hosts, &key, sizeof key, sizeof *host);
-
-    if (tree->hosts.count > known)
-        host->number = known;
-    return host->number;
 }
 
 /* Arithmetic intensity, for one, divides a rank's operations by all of its host's bytes. */
@@ -145,7 +133,7 @@ static void take_file(struct adder *adder, struct report_file *file)
     FOR_EACH_NODE(metric, file->metrics)
         remark(tree, metric->key, node_text_at(metric, "note"));
     for (size_t i = 0; i < file->event_count; i++)
-        find_metric(tree, file->events, i);
+        find_metric(tree, file, i);
     remark_on_scope(tree, file, WHOLE_MACHINE,
                     "Of the whole machine, so a total takes each host once");
     remark_on_scope(tree, file, WHOLE_PROCESS,
@@ -386,7 +374,8 @@ static void derive(const struct adder *adder, const struct rank_figure *from)
         /* A ratio of different calls would mislead. */
         if (operand->counted_calls != time->counted_calls)
             return;
-        operands[i] = (double)operand->value;
+        const bool is_mean = adder->tree->metrics[from->operands[i]].kind == KIND_INSTANT;
+        operands[i] = (double)(operand->value / (is_mean ? operand->counted_calls : 1));
         derived.quality = worse(derived.quality, operand->quality);
         if (adder->tree->metrics[from->operands[i]].scope != OWN_THREAD)
             ns = (double)operand->span_ns;
@@ -409,18 +398,18 @@ static struct summary_details *details_of(struct summary *summary)
     return summary->details;
 }
 
-/* A machine-wide event counts once for each host: the largest value among the host's ranks. */
-static void note_on_host(struct summary_details *details, size_t host, amount value)
+/* From the rank's first begin of the region to its last end, in nanoseconds since 1970. */
+static struct sighting sighting_of(const struct region *region, amount value)
 {
-    for (; details->host_count <= host; details->host_count++) {
-        details->host_max =
-            room_for_next(details->host_max, details->host_count, sizeof *details->host_max);
-        details->host_max[details->host_count] = 0;
+    struct sighting seen = {INFINITY, -INFINITY, .value = value};
+
+    for (const struct record *record = region->records; record; record = record->next_in_region) {
+        if (!record->file->has_times)
+            return (struct sighting){.value = value};
+        seen.begin_ns = fmin(seen.begin_ns, (double)(record->file->start_ns + record->begin_ns));
+        seen.end_ns = fmax(seen.end_ns, (double)(record->file->start_ns + record->end_ns));
     }
-    if (value > details->host_max[host]) {
-        details->numerator += value - details->host_max[host];
-        details->host_max[host] = value;
-    }
+    return seen;
 }
 
 static void note_in_group(const struct adder *adder, struct summary_details *details, amount value)
@@ -433,8 +422,9 @@ static void note_in_group(const struct adder *adder, struct summary_details *det
     details->group_max[adder->group] = fmaxl(details->group_max[adder->group], value);
 }
 
-static void fold(const struct adder *adder, struct summary *summary, size_t index)
+static void fold(const struct adder *adder, const struct region *region, size_t index)
 {
+    struct summary *summary = &region->summaries[index];
     const struct metric *metric = &adder->tree->metrics[index];
     struct rank_value own = adder->values[index];
 
@@ -442,7 +432,8 @@ static void fold(const struct adder *adder, struct summary *summary, size_t inde
     if (own.counted_calls == 0)
         return;
     if (metric->scope == WHOLE_MACHINE)
-        note_on_host(details_of(summary), adder->host, own.value);
+        meter_sums_add(&details_of(summary)->by_meter, metric->meter,
+                       sighting_of(region, own.value));
     if (metric->kind >= KIND_INSTANT) {
         bool is_mean = metric->kind == KIND_INSTANT;
         details_of(summary)->numerator += is_mean ? own.value : own.terms[0];
@@ -467,8 +458,9 @@ static void fold(const struct adder *adder, struct summary *summary, size_t inde
 
 void tree_add_rank(struct call_tree *tree, const struct rank *rank, size_t group)
 {
-    struct adder adder = {tree, rank->number, group, .host = host_number(tree, rank->files->host)};
+    struct adder adder = {tree, rank->number, .group = group};
 
+    hash_text(&tree->hosts, rank->files->host);
     for (size_t i = 0; i < rank->count; i++)
         take_file(&adder, &rank->files[i]);
     adder.values = allocate(tree->metric_count, sizeof *adder.values);
@@ -482,7 +474,7 @@ void tree_add_rank(struct call_tree *tree, const struct rank *rank, size_t group
             derive(&adder, &adder.figures[i]);
         widen(tree, region);
         for (size_t i = 0; i < tree->metric_count; i++)
-            fold(&adder, &region->summaries[i], i);
+            fold(&adder, region, i);
         region->run_ns += rank->run_ns;
         region->records = NULL;
     }

@@ -7,6 +7,7 @@
 #include "utils/common/options.h"
 #include "utils/common/program.h"
 #include "utils/tally/hash_table.h"
+#include "utils/tally/meters.h"
 #include "utils/tally/output/printable.h"
 #include "utils/tally/output/table.h"
 #include "utils/tally/ranks.h"
@@ -16,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 enum { MAX_RESULT_SIZE = 256 << 20 };
 
@@ -24,11 +26,13 @@ struct rank_value {
     const char *host;
     amount value; /* NaN if it was not counted */
     enum quality quality;
+    double begin_ns, end_ns; /* since 1970, or 0 */
+    const char *devices;     /* NULL unless it counts a whole machine, or some CPUs */
 };
 
 struct merged_row {
     const char *name, *unit;
-    bool is_summed;
+    bool is_summed, has_fractions;
     size_t last_file, count;
     struct rank_value *values;
 };
@@ -92,7 +96,10 @@ static void add_entry(struct merged *merged, const json_t *entry, struct rank_va
     struct merged_row *row = hash_get(&merged->rows, &name, sizeof name, sizeof *row);
     row->unit = kept_text(merged, entry, "unit");
     row->is_summed = is_summed && !json_object_get(entry, "instant");
+    if (strcmp(kept_text(merged, entry, "scope"), "machine") == 0)
+        own.devices = kept_text(merged, entry, "devices");
     own.value = json_is_number(value) ? json_number_value(value) : NAN;
+    row->has_fractions |= own.value > floorl(own.value);
     while (own.quality < UNAVAILABLE &&
            strcmp(quality_names[own.quality], kept_text(merged, entry, "quality")) != 0)
         own.quality++;
@@ -118,6 +125,38 @@ static int count_at(const json_t *document, const char *key)
                : -1;
 }
 
+/* Ranks that count the same CPUs see the same events. NULL if the result is a command's. */
+static const char *counted_cpus(struct merged *merged, const json_t *document)
+{
+    const json_t *cpus = json_object_get(document, "cpus");
+    char *text;
+    size_t size;
+
+    if (!json_array_size(cpus))
+        return NULL;
+    FILE *stream = must_have(open_memstream(&text, &size));
+    for (size_t i = 0; i < json_array_size(cpus); i++)
+        fprintf(stream, "%s%s/%g", i ? " " : "", kept_text(merged, document, "cgroup"),
+                json_number_value(json_array_get(cpus, i)));
+    fclose(stream);
+    const char *kept = hash_text(&merged->texts, text);
+    free(text);
+    return kept;
+}
+
+/* The timestamp is that of the end. */
+static void find_times(struct merged *merged, const json_t *document, struct rank_value *own)
+{
+    const json_t *elapsed = json_object_get(json_object_get(document, "elapsed"), "value");
+    struct tm date = {0};
+    const char *fraction = strptime(kept_text(merged, document, "timestamp"), "%Y-%m-%dT%T", &date);
+
+    if (!fraction)
+        return;
+    own->end_ns = 1e9 * ((double)timegm(&date) + strtod(fraction, NULL));
+    own->begin_ns = own->end_ns - json_number_value(elapsed);
+}
+
 static void add_result(struct merged *merged, const char *path)
 {
     json_t *document = load_stat_result(path);
@@ -128,8 +167,10 @@ static void add_result(struct merged *merged, const char *path)
 
     if (!document)
         errx(EXIT_FAILURE, "%s is no result of tally stat --json", printable(path));
-    const struct rank_value own = {launched.rank >= 0 ? launched.rank : (long)merged->file_count,
-                                   kept_text(merged, document, "host"), 0, EXACT};
+    struct rank_value own = {launched.rank >= 0 ? launched.rank : (long)merged->file_count,
+                             kept_text(merged, document, "host"),
+                             .devices = counted_cpus(merged, document)};
+    find_times(merged, document, &own);
     merged->file_count++;
     census_add(&merged->census, launched);
     for (size_t i = 0; i < json_array_size(events); i++)
@@ -152,7 +193,37 @@ static struct cell value_cell(const struct merged *merged, const struct merged_r
                   .style = strcmp(row->unit, "ns") == 0 ? DURATION
                            : row->is_summed             ? GROUPED
                                                         : SIGNIFICANT,
-                  .digits = row->is_summed ? 0 : 3, .quality = quality);
+                  .digits = !row->is_summed      ? value < 1000 ? 3 : 9
+                            : row->has_fractions ? 2
+                                                 : 0,
+                  .quality = quality);
+}
+
+/* In text, a time has its unit with it. */
+static struct cell unit_cell(const struct merged *merged, const struct merged_row *row)
+{
+    return ONLY_IF(!merged->is_text || (*row->unit && strcmp(row->unit, "ns") != 0),
+                   WORD("unit", row->unit));
+}
+
+/* What several ranks read of one meter counts once. */
+static amount total_of(const struct merged_row *row, enum quality *quality)
+{
+    struct meters meters = {0};
+    struct meter_sums sums = {0};
+    amount total = 0;
+
+    for (const struct rank_value *each = row->values; each < row->values + row->count; each++)
+        if (!isnan(each->value) && each->devices)
+            meter_sums_add(&sums, meter_number(&meters, each->host, each->devices),
+                           (struct sighting){each->begin_ns, each->end_ns, .value = each->value});
+        else if (!isnan(each->value))
+            total += each->value;
+    if (meters.are_mixed || meter_sums_fall_short(&sums))
+        *quality = worse(*quality, ESTIMATED);
+    meters_free(&meters);
+    free(sums.each);
+    return total + sums.total;
 }
 
 static void put_summary(struct writer *writer, const struct merged *merged,
@@ -160,7 +231,7 @@ static void put_summary(struct writer *writer, const struct merged *merged,
 {
     const struct rank_value *least = NULL, *most = NULL;
     enum quality quality = EXACT;
-    amount total = 0;
+    amount sum = 0;
     size_t count = 0;
 
     for (const struct rank_value *each = row->values; each < row->values + row->count; each++) {
@@ -169,17 +240,18 @@ static void put_summary(struct writer *writer, const struct merged *merged,
         least = !least || each->value < least->value ? each : least;
         most = !most || each->value > most->value ? each : most;
         quality = worse(quality, each->quality);
-        total += each->value;
+        sum += each->value;
         count++;
     }
     quality = !count ? row->values->quality : count < merged->file_count ? PARTIAL : quality;
+    const amount total = count && row->is_summed ? total_of(row, &quality) : NAN;
     const enum quality mark = count ? quality : EXACT;
     const struct cell cells[] = {
         WORD("name", row->name),
-        WORD("unit", row->unit),
-        value_cell(merged, row, "total", count && row->is_summed ? total : NAN, mark),
+        unit_cell(merged, row),
+        value_cell(merged, row, "total", total, mark),
         value_cell(merged, row, "min", least ? least->value : NAN, EXACT),
-        value_cell(merged, row, "mean", count ? total / (amount)count : NAN, mark),
+        value_cell(merged, row, "mean", count ? sum / (amount)count : NAN, mark),
         value_cell(merged, row, "max", most ? most->value : NAN, EXACT),
         ONLY_IF(most, WHOLE("max_rank", most->rank)),
         WHOLE("ranks", (long long)count),
@@ -203,7 +275,7 @@ static void yield_ranks(struct writer *writer, const void *source)
         const struct merged_row *row = merged->rows.items[i];
         for (const struct rank_value *each = row->values; each < row->values + row->count; each++) {
             const struct cell cells[] = {WORD("name", row->name),
-                                         WORD("unit", row->unit),
+                                         unit_cell(merged, row),
                                          WHOLE("rank", each->rank),
                                          WORD("host", each->host),
                                          value_cell(merged, row, "value", each->value, EXACT),
@@ -223,6 +295,7 @@ static int by_rank(const void *first, const void *second)
 static void print_merged(const struct merged *merged, enum report_format format, bool is_by_rank)
 {
     static const struct column columns[] = {{"name", "Name", .is_left = true},
+                                            {"unit", "Unit", .gap = 2, .is_left = true},
                                             {"rank", "Rank", .gap = 2},
                                             {"host", "Host", .gap = 2, .is_left = true},
                                             {"value", "Value", .gap = 2},

@@ -24,7 +24,7 @@
     "remark,socket,core,rank,host,timestamp"
 #define JSON_KEYS                                                                                  \
     "name,cpu,socket,core,thread,thread_name,value,unit,quality,coverage,deviation,min,max,"       \
-    "instant,reason"
+    "instant,scope,devices,reason"
 
 enum row_kind { EVENT = 1, FIGURE = 2, ELAPSED = 4, NOTE = 8 };
 
@@ -100,6 +100,9 @@ static void put_data_row(struct writer *writer, const struct stat_results *resul
         ONLY_IF(is_spread, AMOUNT("min", value->min)),
         ONLY_IF(is_spread, AMOUNT("max", value->max)),
         ONLY_IF(value->is_instant, JSON("instant", json_true())),
+        ONLY_IF(value->event && value->event->location > PAPI_LOCATION_CPU,
+                WORD("scope", "machine")),
+        ONLY_IF(value->event && *value->event->devices, WORD("devices", value->event->devices)),
         ONLY_IF(is_by_place(options, part), WHOLE("socket", socket_of(part->id))),
         ONLY_IF(is_by_place(options, part) && options->per_core, WHOLE("core", core_of(part->id))),
         ONLY_IF(launched_as().rank >= 0, WHOLE("rank", launched_as().rank)),

@@ -45,7 +45,7 @@ struct stat_results stat_start_results(const struct stat_options *options)
 
         results.events[i] =
             (struct stat_event){event, terms.name ? formatted("%s", terms.name) : event->name,
-                                event->reason, .statistic = statistic_of(event)};
+                                event->reason, statistic_of(event), .is_instant = event->is_gauge};
         free_terms(&terms);
         stat_sde_mark(&results.events[i]);
     }
@@ -177,7 +177,7 @@ struct stat_value stat_event_value(const struct stat_results *results, const str
     const struct stat_counts *counts = &part->counts[event];
     const char *reason = results->events[event].reason;
     struct stat_value value = {results->events[event].label, selected->unit, reason,
-                               .quality = reason ? UNAVAILABLE : NOT_COUNTED};
+                               .quality = reason ? UNAVAILABLE : NOT_COUNTED, .event = selected};
 
     if (reason || counts->uncounted_readings == counts->readings)
         return value;

@@ -116,6 +116,7 @@ struct stat_value {
     double coverage;
     double mean, deviation, min, max; /* in the unit; figures have only the first */
     long long count;                  /* the value, if it is a whole number */
+    const struct tally_event *event;  /* NULL for a figure or a time */
 };
 
 /* Resolves the options' events and metrics. The library must have been started. */

@@ -126,6 +126,23 @@ a_shared_event_is_counted_once() {
     done
 }
 
+# expect_of_host 'BEGIN, DEVICES' 'BEGIN, DEVICES' TOTAL QUALITY: two ranks of a host count 10 each, in 10 ms.
+expect_of_host() {
+    start_with "for rank, (begin, devices) in enumerate([($1), ($2)]):
+    timed_report(rank, [timed('a', [(begin, 10)], E=1)], details={'scope': 'machine', 'devices': devices})"
+    run tally report --json
+    expect_report "figures('a', 'E', 'total quality') == [$3, '$4']"
+}
+
+ranks_add_up_only_what_they_did_not_read_together() {
+    expect_of_host "0, ''" "0, ''" 10 exact
+    expect_of_host "50, ''" "0, ''" 20 exact
+    expect_of_host "0, ''" "5, ''" 10 estimated
+    expect_of_host "0, 'a b'" "0, 'a b'" 10 exact
+    expect_of_host "0, 'a b'" "0, 'c d'" 20 exact
+    expect_of_host "0, 'a b'" "0, 'c b'" 10 estimated
+}
+
 what_is_mixed_or_missing_is_said() {
     start_with 'timed_report(0, [timed("a", [(0, 1)])], ranks=4, partial="yes", cpu_time_nsec=10**9)
 timed_report(1, [timed("a", [(0, 1)])], job="two")'
@@ -164,5 +181,6 @@ run_checks the_librarys_union_is_taken a_slowdown_of_the_whole_run_is_found \
     the_slow_thread_and_its_step_are_named ranks_that_wait_are_not_blamed \
     a_stall_keeps_its_place each_thread_rank_and_host_has_its_row rows_keep_quality_and_any_name \
     text_keeps_the_slowest_of_many only_threads_side_by_side_count_once \
-    a_shared_event_is_counted_once what_is_mixed_or_missing_is_said \
+    a_shared_event_is_counted_once ranks_add_up_only_what_they_did_not_read_together \
+    what_is_mixed_or_missing_is_said \
     format_1_opens_with_the_same_values papi_6_is_read
