@@ -17,7 +17,7 @@ is_refused() {
 
 an_upward_include_is_found() { is_refused src/base/new.c '<core/handles.h>' 'not in a lower layer'; }
 a_sideways_include_is_found() { is_refused components/perfmon2/lib/new.c '"components/perfctr/lib/offsets.h"' 'not in a lower layer'; }
-one_component_may_not_use_another() { is_refused components/io/new.c '"../net/interfaces.h"' 'not in a lower layer'; }
+one_component_may_not_use_another() { is_refused components/io/new.c '"../nvml/library.h"' 'not in a lower layer'; }
 a_new_folder_needs_a_row() { is_refused src/new/new.c '"base/text.h"' 'has no row'; }
 
 run_checks an_upward_include_is_found a_sideways_include_is_found one_component_may_not_use_another \

@@ -57,12 +57,12 @@ expect_threads_and_waits() {
         'at["solver/sweep [omp]"]["slowest"]["thread"] == 2' \
         '0 < doc["efficiency"]["parallel"] <= doc["efficiency"]["load_balance"] < .75'
     run tally report --json --by thread
-    # The serial time at the end is no thread's wait.
+    # The serial time at the end is no thread's wait. A loop's barrier is within its region's time already.
     expect_json '[r["faults"] // 500 for r in doc["rows"] if r["name"] == "sweep [omp]"] == [1, 2, 3]' \
         'all(r["calls"] == 5 for r in doc["rows"] if r["name"].startswith("sweep"))' \
         '(lambda work: sum(r["time"] for r in work if r["thread"] == 1) > 195e6)(
             [r for r in doc["rows"] if r["name"].startswith("sweep")])' \
-        'sum(r["time"] for r in doc["rows"] if r["thread"] == 1) < doc["rows"][0]["time"] - 290e6'
+        'sum(r["time"] for r in doc["rows"] if r["thread"] == 1 and r["depth"] == 1) < doc["rows"][0]["time"] - 290e6'
     # Tasks run at barriers, so a figure would take them for waiting.
     run env TASKS=1 tally run ./solver
     expect_line '^4950 3$'
