@@ -221,6 +221,7 @@ TEST(a_change_that_loses_a_child_marks_the_counts)
     pid_t child = fork();
     if (child == 0)
         _exit(pause());
+    CHECK(child > 0);
     enum tally_quality before = quality_after_a_run(set);
     int status = PAPI_add_named_event(set, CPU_TIME);
     kill(child, SIGKILL);
