@@ -20,7 +20,7 @@ $(patsubst %,obj/fuzz/src/%.o,perf/cpu_table perf/sysfs_events perf/sysfs_pmus \
 # From an archive, a target takes only what it calls and does not define itself.
 obj/fuzz/product.a: $(DATA_OBJECTS) $(call fuzzed,$(sort \
 		$(filter-out $(DATA_OBJECTS) obj/src/bindings/%,$(LIBRARY_OBJECTS)) $(SDE_OBJECTS) \
-		$(call objects,components/perfctr/lib/target.c utils/common/*.c $(patsubst %,utils/tally/%.c,hash_table \
+		$(call objects,components/perfctr/lib/target.c utils/common/*.c $(patsubst %,utils/tally/%.c,hash_table meters \
 		oprofile perf_events proc ranks roofs doctor/system output/* record/plan stat/names stat/places stat/options stat/output stat/results stat/sde \
 		profile/profile profile/events profile/frames profile/unwind profile/inflate profile/features profile/file profile/history profile/records profile/views report/*))))
 	rm -f $@ && $(AR) rcs $@ $^

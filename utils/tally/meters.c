@@ -87,8 +87,10 @@ void meter_sums_add(struct meter_sums *sums, size_t meter, struct sighting seen)
 
 bool meter_sums_fall_short(const struct meter_sums *sums)
 {
-    for (const struct meter_sum *sum = sums->each; sum < sums->each + sums->count; sum++)
+    for (size_t meter = 0; meter < sums->count; meter++) {
+        const struct meter_sum *sum = &sums->each[meter];
         if (sum->covered_ns < 0.9 * (sum->end_ns - sum->begin_ns - sum->idle_ns))
             return true;
+    }
     return false;
 }
