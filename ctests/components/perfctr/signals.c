@@ -9,7 +9,7 @@
 enum { PERIOD = 100 };
 
 static struct vperfctr *self;
-static bool resumes = true;
+static volatile bool resumes = true;
 static volatile struct {
     int signals, by_slot[3], code, was_running, in_busy_loop;
 } seen;
@@ -138,6 +138,8 @@ TEST(clock_overflows_interrupt_the_program)
     add_software(&control, PERF_COUNT_SW_TASK_CLOCK, MILLISECOND);
     start_with_signal(&control, SIGURG);
     stay_busy(50 * MILLISECOND);
+    /* An overflow inside the stop is signalled after it, when there is nothing to resume. */
+    resumes = false;
     CHECK_EQ(vperfctr_stop(self), 0);
     CHECK_RANGE(seen.signals, 5, sums_of(self).pmc[0] / MILLISECOND + 1);
 }

@@ -54,22 +54,38 @@ C
     expect_profile '' 'by("symbol", "total_percent")["main"] > 90'
 }
 
-the_plt_the_vdso_and_the_kernel_have_names() {
+# On some CPUs a clock never interrupts an entry's one jump. A page fault stops exactly there.
+a_plt_entry_has_a_name() {
     build_program clock -fno-builtin <<'C'
 #include <stdlib.h>
+#include <sys/mman.h>
+extern char __executable_start[];
+static volatile int sink;
+/* The alignment leaves the PLT on an earlier page than this code. */
+__attribute__((aligned(65536))) int main(void)
+{
+    for (int i = 0; i < 100; i++) {
+        madvise(__executable_start, (char *)main - __executable_start, MADV_DONTNEED);
+        sink = abs(i);
+    }
+}
+C
+    run tally record -e page-faults -c 1 ./program
+    expect_profile '' 'by("symbol").get("abs@plt") == 100'
+}
+
+the_vdso_and_the_kernel_have_names() {
+    build_program clock <<'C'
 #include <time.h>
 #include <unistd.h>
-static volatile int sink;
 int main(void)
 {
-    SPIN(100) sink = abs((int)i);
     SPIN(3) clock_gettime(CLOCK_MONOTONIC_COARSE, &(struct timespec){0});
     SPIN(1) getppid();
 }
 C
     run tally record -F 4000 ./program
-    expect_profile '' '"abs@plt" in by("symbol")' \
-        'any(row["image"] == "[vdso]" and row["symbol"] != "[vdso]" for row in doc["rows"])'
+    expect_profile '' 'any(row["image"] == "[vdso]" and row["symbol"] != "[vdso]" for row in doc["rows"])'
     [[ $(id -u) -eq 0 ]] || skip "this user may not sample the kernel"
     grep -qs '^0*[1-9a-f].* _s\?text$' /proc/kallsyms || skip "the kernel hides its names"
     expect_profile '' 'len([row for row in doc["rows"] if row["image"] == "[kernel]"]) > 1'
@@ -172,6 +188,6 @@ C
 }
 
 run_checks {clock,timer}_has_whole_stacks frame_pointers_go_on_past_the_copy \
-    the_plt_the_vdso_and_the_kernel_have_names jit_code_has_the_names_of_its_map \
+    a_plt_entry_has_a_name the_vdso_and_the_kernel_have_names jit_code_has_the_names_of_its_map \
     a_rebuilt_program_is_noticed a_program_in_a_container_keeps_its_names \
     the_timer_spares_a_small_coroutine the_timer_shares_its_signal
