@@ -120,11 +120,11 @@ int main(void)
     madvise(pages, 2000 * 65536, MADV_NOHUGEPAGE);
     for (int i = 0; i < 2000; i++)
         pages[i * 65536] = 1;
-    for (volatile long i = 0; i < 50000000; i++) {}
 }
 C
-    HOME=$PWD run perf record -q -N --no-bpf-event -e '{cpu-clock:u,page-faults:u}:S' -c 250000 ./program
-    expect_profile '-e page-faults' '1800 <= doc["weight"] < 2200'
+    # Faults lead too: under load, a clock's samples carry only a part of them.
+    HOME=$PWD run perf record -q -N --no-bpf-event -e '{page-faults:u,minor-faults:u}:S' -c 100 ./program
+    expect_profile '-e minor-faults' '1800 <= doc["weight"] < 2200'
 }
 
 a_very_long_name_is_shortened() {
